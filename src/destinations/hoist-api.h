@@ -1,0 +1,16 @@
+/* A service that takes one file a request, as a profile describes it. See docs/api-profile.md. */
+#pragma once
+
+#include "destinations/hoist-destination.h"
+#include "destinations/hoist-profile.h"
+
+#define HOIST_TYPE_API (hoist_api_get_type ())
+G_DECLARE_DERIVABLE_TYPE (HoistApi, hoist_api, HOIST, API, HoistDestination)
+
+struct _HoistApiClass
+{
+  HoistDestinationClass parent_class;
+
+  /* By default, the file that @config names. */
+  HoistProfile *(*load_profile) (HoistApi *self, const HoistConfig *config, GError **error);
+};
