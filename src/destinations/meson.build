@@ -1,3 +1,4 @@
 core_sources += files(
   'hoist-destination.c',
+  'hoist-xml.c',
 )

@@ -1,0 +1,220 @@
+#include "config.h"
+
+#include "destinations/hoist-xml.h"
+
+#include <glib/gi18n.h>
+#include <libxml/SAX2.h>
+#include <libxml/parser.h>
+
+#define FEED_SIZE ((gsize) 64 * 1024)
+#define MAX_CHILD_SIZE ((gsize) 1024 * 1024)
+
+struct _HoistXmlStream
+{
+  xmlParserCtxt *parser;
+  HoistXmlFunc func; /* without one, the whole tree is kept */
+  gpointer user_data;
+  gsize child_size;
+  GError *error;
+};
+
+static void
+set_malformed (GError **error, const char *detail)
+{
+  GError *failure = g_error_new_literal (
+    HOIST_ERROR, HOIST_ERROR_FAILED,
+    _("The server’s answer could not be read. Check that the address is right."));
+
+  hoist_error_set_detail (failure, "Bad XML: %s", detail);
+  g_propagate_error (error, failure);
+}
+
+/* Entities can only be declared in a document type, which no server that we speak to sends. */
+static void
+refuse_document_type (void *context, const xmlChar *name, const xmlChar *id, const xmlChar *uri)
+{
+  xmlParserCtxt *parser = context;
+  HoistXmlStream *self = parser->_private;
+
+  set_malformed (&self->error, "it has a document type, as a web page does");
+  xmlStopParser (parser);
+}
+
+static void
+end_element (void *context, const xmlChar *name, const xmlChar *prefix, const xmlChar *uri)
+{
+  xmlParserCtxt *parser = context;
+  HoistXmlStream *self = parser->_private;
+  xmlNode *node = parser->node;
+  xmlNode *root;
+
+  xmlSAX2EndElementNs (context, name, prefix, uri);
+  root = xmlDocGetRootElement (parser->myDoc);
+  if (self->func == NULL || self->error != NULL || node == NULL || node->parent != root)
+    return;
+
+  if (!self->func (node, self->user_data, &self->error))
+    xmlStopParser (parser);
+
+  xmlFreeNodeList (root->children);
+  root->children = root->last = NULL;
+  self->child_size = 0;
+}
+
+HoistXmlStream *
+hoist_xml_stream_new (HoistXmlFunc func, gpointer user_data)
+{
+  static gsize initialized;
+  HoistXmlStream *self = g_new0 (HoistXmlStream, 1);
+
+  if (g_once_init_enter (&initialized))
+    {
+      xmlInitParser ();
+      g_once_init_leave (&initialized, 1);
+    }
+
+  self->func = func;
+  self->user_data = user_data;
+  self->parser = xmlCreatePushParserCtxt (NULL, NULL, NULL, 0, NULL);
+  xmlCtxtUseOptions (self->parser, XML_PARSE_NONET | XML_PARSE_NOERROR | XML_PARSE_NOWARNING |
+                                     XML_PARSE_NOCDATA | XML_PARSE_COMPACT | XML_PARSE_IGNORE_ENC);
+  self->parser->_private = self;
+  self->parser->sax->internalSubset = refuse_document_type;
+  self->parser->sax->endElementNs = end_element;
+  return self;
+}
+
+static gboolean
+check_stream (HoistXmlStream *self, GError **error)
+{
+  if (self->error == NULL && (!self->parser->wellFormed || self->parser->disableSAX))
+    {
+      const xmlError *cause = xmlCtxtGetLastError (self->parser);
+      g_autofree char *detail = g_strdup_printf ("libxml2 error %d", cause ? cause->code : 0);
+
+      set_malformed (&self->error, detail);
+    }
+  if (self->error == NULL && self->func != NULL && self->child_size > MAX_CHILD_SIZE)
+    set_malformed (&self->error, "one entry is larger than 1 MiB");
+
+  if (self->error != NULL)
+    g_propagate_error (error, g_error_copy (self->error));
+  return self->error == NULL;
+}
+
+gboolean
+hoist_xml_stream_feed (const guint8 *data, gsize length, gpointer stream, GError **error)
+{
+  HoistXmlStream *self = stream;
+
+  for (gsize offset = 0; offset < length; offset += FEED_SIZE)
+    {
+      gsize count = MIN (length - offset, FEED_SIZE);
+
+      self->child_size += count;
+      xmlParseChunk (self->parser, (const char *) data + offset, (int) count, FALSE);
+      if (!check_stream (self, error))
+        return FALSE;
+    }
+  return TRUE;
+}
+
+const xmlNode *
+hoist_xml_stream_finish (HoistXmlStream *self, GError **error)
+{
+  xmlParseChunk (self->parser, NULL, 0, TRUE);
+  if (self->error == NULL && xmlDocGetRootElement (self->parser->myDoc) == NULL)
+    set_malformed (&self->error, "there is no element");
+
+  return check_stream (self, error) ? xmlDocGetRootElement (self->parser->myDoc) : NULL;
+}
+
+void
+hoist_xml_stream_free (HoistXmlStream *self)
+{
+  g_clear_pointer (&self->parser->myDoc, xmlFreeDoc);
+  xmlFreeParserCtxt (self->parser);
+  g_clear_error (&self->error);
+  g_free (self);
+}
+
+xmlDoc *
+hoist_xml_parse (GBytes *bytes, GError **error)
+{
+  g_autoptr (HoistXmlStream) stream = hoist_xml_stream_new (NULL, NULL);
+  gsize length;
+  const guint8 *data = g_bytes_get_data (bytes, &length);
+
+  /* S3 keeps a slow request alive with spaces, which may come before the declaration. */
+  for (; length > 0 && g_ascii_isspace (*data); length--)
+    data++;
+
+  if (!hoist_xml_stream_feed (data, length, stream, error) ||
+      hoist_xml_stream_finish (stream, error) == NULL)
+    return NULL;
+
+  return g_steal_pointer (&stream->parser->myDoc);
+}
+
+gboolean
+hoist_xml_is (const xmlNode *node, const char *ns, const char *name)
+{
+  return node != NULL && node->type == XML_ELEMENT_NODE && g_str_equal (node->name, name) &&
+         (ns == NULL || (node->ns != NULL && g_strcmp0 ((const char *) node->ns->href, ns) == 0));
+}
+
+static xmlNode *
+find_from (xmlNode *node, const char *ns, const char *name)
+{
+  while (node != NULL && !hoist_xml_is (node, ns, name))
+    node = node->next;
+  return node;
+}
+
+xmlNode *
+hoist_xml_child (const xmlNode *parent, const char *ns, const char *name)
+{
+  return parent != NULL ? find_from (parent->children, ns, name) : NULL;
+}
+
+xmlNode *
+hoist_xml_next (const xmlNode *node)
+{
+  if (node == NULL)
+    return NULL;
+
+  return find_from (node->next, node->ns != NULL ? (const char *) node->ns->href : NULL,
+                    (const char *) node->name);
+}
+
+char *
+hoist_xml_text (const xmlNode *node)
+{
+  GString *text;
+
+  if (node == NULL)
+    return NULL;
+
+  text = g_string_new (NULL);
+  for (const xmlNode *child = node->children; child != NULL; child = child->next)
+    if (child->type == XML_TEXT_NODE && child->content != NULL)
+      g_string_append (text, (const char *) child->content);
+  return g_string_free (text, FALSE);
+}
+
+char *
+hoist_xml_child_text (const xmlNode *parent, const char *ns, const char *name)
+{
+  return hoist_xml_text (hoist_xml_child (parent, ns, name));
+}
+
+gint64
+hoist_xml_child_number (const xmlNode *parent, const char *ns, const char *name)
+{
+  g_autofree char *text = hoist_xml_child_text (parent, ns, name);
+  gint64 number = -1;
+
+  if (text != NULL)
+    g_ascii_string_to_signed (g_strstrip (text), 10, 0, G_MAXINT64, &number, NULL);
+  return number;
+}
