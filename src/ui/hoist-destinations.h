@@ -1,0 +1,23 @@
+/* The saved destinations as the window sees them, and which one is current. It follows what
+ * hoist-cli changes too.
+ *
+ * Signals: "changed" once it has loaded, and whenever the list or the current one changes. */
+#pragma once
+
+#include "destinations/hoist-config.h"
+
+#define HOIST_TYPE_DESTINATIONS (hoist_destinations_get_type ())
+G_DECLARE_FINAL_TYPE (HoistDestinations, hoist_destinations, HOIST, DESTINATIONS, GObject)
+
+/* Shared, and never freed. The first call starts loading. */
+HoistDestinations *hoist_destinations_get_default (void);
+
+/* Where a drop goes, or NULL until loaded. It lasts until the next "changed". */
+const HoistConfig *hoist_destinations_get_current (HoistDestinations *self);
+/* By id; NULL for the try-out. */
+void hoist_destinations_set_current (HoistDestinations *self, const char *id);
+
+/* HoistConfig, without the try-out. */
+GPtrArray *hoist_destinations_get_saved (HoistDestinations *self);
+/* Why the saved ones could not be read, or NULL. */
+const GError *hoist_destinations_get_error (HoistDestinations *self);

@@ -1,0 +1,16 @@
+/* The windows that open over the main one. */
+#pragma once
+
+#include <adwaita.h>
+
+#include "upload/hoist-uploader.h"
+
+void hoist_show_add_destination (GtkWindow *parent);
+void hoist_show_preferences (GtkWindow *parent);
+void hoist_show_shortcuts (GtkWindow *parent);
+void hoist_show_about (GtkWindow *parent);
+
+/* The label, with a mnemonic, of the button that mends a HOIST_HOLD_NEEDS_USER hold. */
+const char *hoist_mend_get_label (const HoistHold *hold);
+/* Asks what the uploader's present hold needs, saves the answer, and lets the uploader go on. */
+void hoist_mend_hold (GtkWindow *parent, HoistUploader *uploader);
