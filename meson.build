@@ -38,6 +38,7 @@ json_dep = dependency('json-glib-1.0', version: '>= 1.6')
 xml_dep = dependency('libxml-2.0')
 sqlite_dep = dependency('sqlite3', version: '>= 3.35')
 secret_dep = dependency('libsecret-1')
+gcrypt_dep = dependency('libgcrypt')
 math_dep = meson.get_compiler('c').find_library('m', required: false)
 
 includes = include_directories('.', 'src')

@@ -2,7 +2,7 @@
  * the text, which may hold a password. Calls may read small files, so they block. */
 #pragma once
 
-#include "destinations/hoist-config.h"
+#include "destinations/hoist-url.h"
 
 #define HOIST_TRY_OUT_NAME "try-out"
 
@@ -10,10 +10,3 @@
  * tus+http(s)://, s3://bucket/prefix, a .json file, or a host without a scheme. All but saved
  * destinations come back with `typed` set, and with what HOIST_USER and HOIST_PASSWORD hold. */
 HoistConfig *hoist_address_parse (const char *text, GError **error);
-
-/* The address of a server of a known @kind, as in a dialog; the environment plays no part.
- * Without a scheme it means https, or http for this computer. */
-HoistConfig *hoist_address_parse_url (const char *text, HoistKind kind, GError **error);
-
-/* "/a//b/" gives "a/b". Refuses "..". */
-char *hoist_address_clean_folder (const char *text, GError **error);

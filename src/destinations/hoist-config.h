@@ -41,6 +41,8 @@ HoistConfig *hoist_config_new (HoistKind kind);
 HoistConfig *hoist_config_copy (const HoistConfig *self);
 void hoist_config_free (HoistConfig *self);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (HoistConfig, hoist_config_free)
+/* Replaces one of its strings with a copy of @value. */
+void hoist_config_set (char **setting, const char *value);
 
 /* Everything but the secret, for the journal. */
 char *hoist_config_to_text (const HoistConfig *self);
@@ -55,3 +57,5 @@ const char *hoist_kind_to_string (HoistKind kind);
 /* Names the root, whichever way it was typed or saved, without doing any I/O. It is unescaped and
  * has no last slash, so that "/" and a path can follow. */
 char *hoist_config_get_location (const HoistConfig *self);
+/* Names whom a secret, a pin or a consent is for: the origin, where there is one. */
+char *hoist_config_get_server (const HoistConfig *self);

@@ -37,7 +37,8 @@ const HoistPreset *hoist_preset_get_all (gsize *count);
 /* The one to edit @config with; NULL for the try-out. */
 const HoistPreset *hoist_preset_for_config (const HoistConfig *config);
 /* The answer that leads to @config, or NULL. */
-char *hoist_preset_get_answer (const HoistPreset *self, const HoistConfig *config, HoistField field);
+char *
+hoist_preset_get_answer (const HoistPreset *self, const HoistConfig *config, HoistField field);
 
 /* @answers may hold NULL or "". When editing, @base gives all that was not asked (id, name, folder,
  * trust), and an empty secret keeps the stored one; without @base the name is a suggestion.

@@ -1,0 +1,96 @@
+#include "config.h"
+
+#include <glib/gi18n.h>
+
+#include "destinations/hoist-ini.h"
+#include "transport/hoist-error.h"
+
+#define BYTE_ORDER_MARK "\xEF\xBB\xBF"
+
+/* Rewrites what GKeyFile would refuse or misread. */
+static GString *
+to_key_file_syntax (const char *text)
+{
+  g_auto (GStrv) lines = g_strsplit_set (text, "\r\n", -1);
+  GString *result = g_string_new (NULL);
+  g_autofree char *parent = NULL;
+  gsize parent_indent = 0;
+
+  for (char **next = lines; *next != NULL; next++)
+    {
+      gsize indent = strspn (*next, " \t");
+      const char *line = g_strstrip (*next);
+      const char *value = line + strcspn (line, "=");
+      g_autofree char *key = g_strchomp (g_ascii_strdown (line, value - line));
+
+      if (*line == '\0' || *line == '#' || *line == ';')
+        continue;
+      if (*line == '[' || indent <= parent_indent)
+        g_clear_pointer (&parent, g_free);
+
+      if (*line == '[')
+        g_string_append_printf (result, "%.*s]\n", (int) strcspn (line, "]"), line);
+      else if (parent != NULL)
+        g_string_append_printf (result, "%s.%s%s\n", parent, key, value);
+      else if (g_str_equal (value, "="))
+        {
+          parent = g_steal_pointer (&key);
+          parent_indent = indent;
+        }
+      else
+        g_string_append_printf (result, "%s%s\n", key, value);
+    }
+  return result;
+}
+
+GKeyFile *
+hoist_ini_load (const char *path, GError **error)
+{
+  g_autoptr (GKeyFile) file = g_key_file_new ();
+  g_autoptr (GError) read_error = NULL;
+  g_autoptr (GString) data = NULL;
+  g_autofree char *shown = g_filename_display_name (path);
+  g_autofree char *text = NULL;
+  gsize length = 0;
+
+  if (!g_file_get_contents (path, &text, &length, &read_error))
+    {
+      if (g_error_matches (read_error, G_FILE_ERROR, G_FILE_ERROR_NOENT))
+        return g_steal_pointer (&file);
+      g_set_error_literal (error, HOIST_ERROR, HOIST_ERROR_SETUP, read_error->message);
+      return NULL;
+    }
+
+  if (!g_utf8_validate_len (text, length, NULL))
+    {
+      g_set_error (error, HOIST_ERROR, HOIST_ERROR_SETUP,
+                   _("“%s” is not UTF-8 text. Save it again as UTF-8."), shown);
+      return NULL;
+    }
+
+  data =
+    to_key_file_syntax (g_str_has_prefix (text, BYTE_ORDER_MARK) ? g_utf8_next_char (text) : text);
+  if (!g_key_file_load_from_data (file, data->str, data->len, G_KEY_FILE_NONE, NULL))
+    {
+      g_set_error (error, HOIST_ERROR, HOIST_ERROR_SETUP,
+                   _("“%s” is encrypted or damaged. It should hold only “[name]” lines, each "
+                     "followed by “key = value” lines."),
+                      shown);
+      return NULL;
+    }
+  return g_steal_pointer (&file);
+}
+
+char *
+hoist_ini_get (GKeyFile *file, const char *group, const char *key)
+{
+  return g_key_file_get_value (file, group, key, NULL);
+}
+
+const char *
+hoist_getenv (const char *name)
+{
+  const char *value = g_getenv (name);
+
+  return value != NULL && *value != '\0' ? value : NULL;
+}

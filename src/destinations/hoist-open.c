@@ -1,0 +1,33 @@
+#include "config.h"
+
+#include <glib/gi18n.h>
+
+#include "destinations/hoist-destination.h"
+#include "destinations/hoist-secret.h"
+
+static GType
+get_type_for (HoistKind kind)
+{
+  switch (kind)
+    {
+    default:
+      return G_TYPE_INVALID;
+    }
+}
+
+HoistDestination *
+hoist_destination_open (const HoistConfig *config, GCancellable *cancellable, GError **error)
+{
+  g_autoptr (HoistConfig) filled = hoist_config_copy (config);
+  GType type = get_type_for (config->kind);
+
+  if (type == G_TYPE_INVALID)
+    {
+      g_set_error_literal (error, HOIST_ERROR, HOIST_ERROR_SETUP,
+                           _("Hoist cannot upload to this kind of destination."));
+      return NULL;
+    }
+
+  hoist_secret_fill (filled, cancellable);
+  return hoist_destination_open_type (type, filled, cancellable, error);
+}
