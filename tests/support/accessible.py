@@ -1,0 +1,143 @@
+"""Reads and operates a program as a screen reader does, over the AT-SPI bus."""
+
+import functools
+
+from gi.repository import Gio, GLib
+
+from .system import DEADLINE, wait_for
+
+ATSPI = "org.a11y.atspi."
+STATES = {"checked": 4, "focused": 12, "pressed": 20, "sensitive": 24, "visible": 30}
+# GTK's own names for roles vary between versions, so these are AT-SPI's numbers.
+ROLES = {
+    "button": {43, 62, 129},
+    "dialog": {2, 16},
+    "entry": {40, 61, 79},
+    "label": {29},
+    "list": {31, 98},
+    "menu item": {8, 35, 45},
+    "progress bar": {42, 103},
+    "row": {32},
+    "spin button": {52},
+    "switch": {7, 130},
+    "combo box": {11},
+    "window": {23, 69},
+}
+
+
+def connect(address):
+    flags = Gio.DBusConnectionFlags
+    return Gio.DBusConnection.new_for_address_sync(
+        address, flags.AUTHENTICATION_CLIENT | flags.MESSAGE_BUS_CONNECTION, None, None
+    )
+
+
+def call(bus, name, path, method, signature="", *args):
+    """`method` is "interface.Member". Returns the tuple of results."""
+    interface, _, member = method.rpartition(".")
+    values = GLib.Variant(f"({signature})", args)
+    return bus.call_sync(name, path, interface, member, values, None, 0, DEADLINE * 1000).unpack()
+
+
+class Node:
+    """A widget, or the whole program. Where a method takes `name`, that is the exact text or a
+    compiled pattern to search for; `role` is a key of ROLES."""
+
+    def __init__(self, bus, owner, path):
+        self._address = (bus, owner, path)
+
+    def _call(self, method, signature="", *args):
+        return call(*self._address, ATSPI + method, signature, *args)[0]
+
+    def _get(self, interface, name):
+        method = "org.freedesktop.DBus.Properties.Get"
+        return call(*self._address, method, "ss", ATSPI + interface, name)[0]
+
+    @property
+    def name(self):
+        return self._get("Accessible", "Name")
+
+    @functools.cached_property
+    def role(self):
+        number = self._call("Accessible.GetRole")
+        return next((role for role, numbers in ROLES.items() if number in numbers), str(number))
+
+    @property
+    def states(self):
+        bits = self._call("Accessible.GetState")[0]
+        return {state for state, bit in STATES.items() if bits >> bit & 1}
+
+    @property
+    def children(self):
+        return [Node(self._address[0], *child) for child in self._call("Accessible.GetChildren")]
+
+    @property
+    def text(self):
+        return self._call("Text.GetText", "ii", 0, self._get("Text", "CharacterCount"))
+
+    @property
+    def centre(self):
+        """Within its window."""
+        x, y, width, height = self._call("Component.GetExtents", "u", 1)
+        return x + width // 2, y + height // 2
+
+    def walk(self):
+        """Yields (node, name, depth) for all inside, less what vanishes meanwhile."""
+        pending = [(self, 0)]
+        while pending:
+            node, depth = pending.pop()
+            try:
+                name, children, _ = node.name, node.children, node.role
+            except GLib.Error:
+                continue
+            yield node, name, depth
+            pending += [(child, depth + 1) for child in reversed(children)]
+
+    def _matches(self, name, role):
+        for node, found, _ in self.walk():
+            named = name in (None, found) or (hasattr(name, "search") and name.search(found))
+            if named and role in (None, node.role):
+                yield node
+
+    def all(self, name=None, role=None):
+        return list(self._matches(name, role))
+
+    def has(self, name=None, role=None):
+        """The first match as things stand, or None."""
+        return next(self._matches(name, role), None)
+
+    def wait_for(self, condition, what="the condition", timeout=DEADLINE):
+        try:
+            return wait_for(condition, what, timeout)
+        except TimeoutError as error:
+            raise TimeoutError(f"{error} in\n{self.dump()}") from None
+
+    def find(self, name=None, role=None):
+        """Waits for a match."""
+        return self.wait_for(lambda: self.has(name, role), f"{role or 'a widget'} {name!r}")
+
+    def wait_until_gone(self, name=None, role=None):
+        self.wait_for(lambda: not self.has(name, role), f"{name!r} to go")
+
+    def activate(self):
+        """Does what a click would. False if the widget cannot do that now."""
+        try:
+            actions = [action[0] for action in self._call("Action.GetActions")]
+            return bool(actions) and self._call("Action.DoAction", "i", 0)
+        except GLib.Error:
+            return False
+
+    def press(self, name, role="button"):
+        """Waits for that control to be usable, and activates it."""
+        self.wait_for(
+            lambda: any(node.activate() for node in self._matches(name, role)),
+            f"{role} {name!r} to be usable",
+        )
+
+    def fill(self, name, text):
+        self.find(name, "entry")._call("EditableText.SetTextContents", "s", text)
+
+    def dump(self):
+        return "\n".join(
+            f"{' ' * depth}{node.role} {name!r}" for node, name, depth in self.walk() if name
+        )

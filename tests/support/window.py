@@ -1,0 +1,306 @@
+"""Runs the real window on a display and a session bus of its own.
+
+    pytest_plugins = ["support.window"]
+
+    def test_something(desktop):
+        app = desktop.launch()
+        app.press("Retry All")
+        app.find("Completed, 3", "button")
+
+An App searches all of the program's windows: see accessible.Node.
+"""
+
+import contextlib
+import os
+import signal
+import subprocess
+import sys
+import tempfile
+import threading
+from pathlib import Path
+
+import pytest
+from gi.repository import Gio, GLib
+
+from .accessible import Node, call, connect
+from .hoist import Process
+from .programs import MissingProgram, built_program, find_program
+from .system import DEADLINE, wait_for
+
+APP_ID = "app.hoist.Hoist"
+APP_PATH = "/app/hoist/Hoist"
+WIDTH, HEIGHT = 1280, 900
+# It names no service folders, so nothing starts by itself.
+BUS_CONFIG = """<busconfig><type>session</type><listen>unix:path={path}</listen>
+<policy context="default"><allow send_destination="*"/><allow receive_sender="*"/><allow own="*"/>
+</policy></busconfig>"""
+
+
+def find_service(name):
+    for folder in ("/usr/libexec", "/usr/lib"):
+        if Path(folder, name).is_file():
+            return f"{folder}/{name}"
+    return find_program(name)
+
+
+class App(Node):
+    """A running window. Waits fail at once if the program ends."""
+
+    def __init__(self, desktop, process):
+        self.desktop = desktop
+        self.process = process
+        found = []
+        process.wait_for(lambda: found.extend(desktop.programs()) or found, "the window")
+        super().__init__(*found[0]._address)
+
+    def wait_for(self, condition, what="the condition", timeout=DEADLINE):
+        def checked():
+            running = self.process.running
+            if not (value := condition()) and not running:
+                raise AssertionError(f"while waiting for {what}: {self.process.wait(status=None)}")
+            return value
+
+        return super().wait_for(checked, what, timeout)
+
+    def window(self, title="Hoist"):
+        """The X11 id of the visible window with that title."""
+        return self.wait_for(lambda: self.desktop.window(title), f"the window {title!r}")
+
+    def keys(self, *keys, title="Hoist"):
+        """Presses keys such as "ctrl+f" in that window."""
+        self.desktop.xdotool("windowfocus", "--sync", self.window(title), "key", *keys)
+
+    def type(self, text, title="Hoist"):
+        self.desktop.xdotool("windowfocus", "--sync", self.window(title), "type", text)
+
+    def click(self, node, button=1, title="Hoist"):
+        """With the real pointer."""
+        window = self.window(title)
+        self.desktop.xdotool("mousemove", "--window", window, *node.centre, "click", button)
+
+    def resize(self, width, height, title="Hoist"):
+        self.desktop.xdotool("windowsize", self.window(title), width, height)
+
+    def action(self, name):
+        """Activates one of the application's actions, as a notification's button does."""
+        method = "org.freedesktop.Application.ActivateAction"
+        call(self.desktop.bus, APP_ID, APP_PATH, method, "sava{sv}", name, [], {})
+
+    def drop(self, *paths, kind="files", while_over=None):
+        """Drags from another program. It offers a GdkFileList, or with "uris" only text/uri-list.
+        Returns whether the source was told to delete the originals."""
+        desktop, target = self.desktop, self.window()
+        script = Path(__file__).with_name("drag_source.py")
+        source = desktop.run(sys.executable, script, kind, *paths, env={"GTK_A11Y": "none"})
+        desktop.xdotool("windowmove", "--sync", self.window("Drag source"), WIDTH - 100, 0)
+
+        def pull():
+            desktop.xdotool("mouseup", 1, "mousemove", WIDTH - 20, 50, "mousedown", 1)
+            for x in (40, 60, 80):
+                desktop.xdotool("mousemove", WIDTH - x, 50, "sleep", 0.05)
+            return "dragging" in source.stderr
+
+        def hover():
+            for x in (200, 190):
+                desktop.xdotool("mousemove", "--window", target, x, 300, "sleep", 0.05)
+            return self.has("Drop to Upload")
+
+        source.wait_for(pull, "the drag to begin")
+        self.wait_for(hover, "the window to take the drag")
+        hover()
+        if while_over:
+            while_over()
+        desktop.xdotool("mouseup", 1)
+        return source.wait(status=None).status == 3
+
+    def screenshot(self, path, title="Hoist"):
+        """Of that window, with whatever lies over it. Waits for animations to end."""
+        window, shots = self.window(title), [None]
+
+        def steady():
+            command = [find_program("import"), "-screen", "-window", window, "-strip", "png:-"]
+            shots.append(subprocess.check_output(command, env=self.desktop.env))
+            return shots[-1] == shots[-2] or len(shots) > 5
+
+        wait_for(steady)
+        Path(path).write_bytes(shots[-1])
+
+    def quit(self):
+        """Ends the program as logging out does, and checks what it has said."""
+        self.process.send(signal.SIGTERM)
+        return self.process.wait()
+
+
+class Desktop:
+    """A session of the user whose Hoist runner is given, so hoist-cli shares its state."""
+
+    def __init__(self, hoist, runtime_dir=None):
+        self.hoist = hoist
+        self._runtime_dir = runtime_dir
+        self._cleanup = contextlib.ExitStack()
+
+    def __enter__(self):
+        with self._cleanup:
+            self._start()
+            self._cleanup = self._cleanup.pop_all()
+        return self
+
+    def __exit__(self, *exception):
+        self._cleanup.close()
+
+    def _start(self):
+        # A socket's path has to be short.
+        folder = self._runtime_dir or self._cleanup.enter_context(
+            tempfile.TemporaryDirectory(prefix="hoist-", ignore_cleanup_errors=True)
+        )
+        self.env = self.hoist.env | {
+            "XDG_RUNTIME_DIR": str(folder),
+            "DBUS_SESSION_BUS_ADDRESS": f"unix:path={folder}/bus",
+            "GSETTINGS_BACKEND": "keyfile",
+            "GDK_BACKEND": "x11",
+            "GSK_RENDERER": "cairo",
+            "GDK_DEBUG": "gl-disable",
+            "GDK_DISABLE": "gl,vulkan",
+            "HOIST_TRY_OUT_FOLDER": str(self.hoist.home / "Hoist Try-Out"),
+        }
+        self.try_out = Path(self.env["HOIST_TRY_OUT_FOLDER"])
+        self._write_config(
+            "gtk-4.0/settings.ini",
+            "[Settings]\ngtk-font-name=Cantarell 11\ngtk-enable-animations=0\n"
+            "gtk-decoration-layout=:close\ngtk-cursor-blink=0\ngtk-hint-font-metrics=1\n",
+        )
+
+        screen = ["-screen", "0", f"{WIDTH}x{HEIGHT}x24", "-nolisten", "tcp", "-noreset"]
+        display = self.start_service("Xvfb", "-displayfd", "1", *screen, read=True)
+        self.env["DISPLAY"] = f":{display}"
+
+        config = self._write_config("bus.conf", BUS_CONFIG.format(path=f"{folder}/bus"))
+        options = ["--nofork", "--print-address", f"--config-file={config}"]
+        self.start_service("dbus-daemon", *options, read=True)
+        self.bus = self._connect(self.env["DBUS_SESSION_BUS_ADDRESS"])
+
+        self.start_service("at-spi-bus-launcher", "--launch-immediately", name="org.a11y.Bus")
+        address = call(self.bus, "org.a11y.Bus", "/org/a11y/bus", "org.a11y.Bus.GetAddress")[0]
+        self._registry = Node(
+            self._connect(address), "org.a11y.atspi.Registry", "/org/a11y/atspi/accessible/root"
+        )
+
+    def _connect(self, address):
+        bus = connect(address)
+        self._cleanup.callback(lambda: bus.is_closed() or bus.close_sync())
+        return bus
+
+    def _write_config(self, name, text):
+        path = Path(self.env["XDG_CONFIG_HOME"], name)
+        path.parent.mkdir(parents=True, exist_ok=True)
+        GLib.file_set_contents(str(path), text.encode())
+        return path
+
+    def start_service(self, program, *args, name=None, read=False, stdin=b""):
+        """Runs it until the session ends. Waits for its bus `name`, or returns its first line."""
+        child = subprocess.Popen(
+            ["setpriv", "--pdeathsig", "TERM", find_service(program), *args],
+            env=self.env | {"G_DEBUG": ""},
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE if read else subprocess.DEVNULL,
+            stderr=subprocess.DEVNULL,
+        )
+        self._cleanup.enter_context(child)
+        self._cleanup.callback(child.terminate)
+        child.stdin.write(stdin)
+        child.stdin.close()
+        if name:
+            wait_for(lambda: self.has_name(name) or child.poll() is not None, program)
+            assert child.poll() is None, f"{program} ended with {child.returncode}"
+        return child.stdout.readline().decode().strip() if read else None
+
+    def start_document_portal(self):
+        """With it, GTK offers dragged files through the portal, as it does on a real desktop."""
+        self.start_service(
+            "xdg-permission-store", name="org.freedesktop.impl.portal.PermissionStore"
+        )
+        self.start_service("xdg-document-portal", name="org.freedesktop.portal.Documents")
+
+    def has_name(self, name):
+        method = "org.freedesktop.DBus.NameHasOwner"
+        return call(self.bus, "org.freedesktop.DBus", "/", method, "s", name)[0]
+
+    def serve(self, name, path, interface, methods):
+        """Stands in for a desktop service. `methods` maps each name to (its arguments' types, its
+        results' types, the results). Returns a list that gets (method, *arguments) of each call."""
+        calls = []
+
+        def called(_bus, _sender, _path, _interface, method, values, invocation):
+            calls.append((method, *values.unpack()))
+            _, types, results = methods[method]
+            invocation.return_value(GLib.Variant(f"({''.join(types)})", results))
+
+        def describe(method, inputs, outputs, _):
+            args = [f'<arg type="{kind}" direction="in"/>' for kind in inputs]
+            args += [f'<arg type="{kind}" direction="out"/>' for kind in outputs]
+            return f'<method name="{method}">{"".join(args)}</method>'
+
+        body = "".join(describe(method, *shape) for method, shape in methods.items())
+        xml = f'<node><interface name="{interface}">{body}</interface></node>'
+        loop = GLib.MainLoop(GLib.MainContext())
+        loop.get_context().push_thread_default()
+        self.bus.register_object(path, Gio.DBusNodeInfo.new_for_xml(xml).interfaces[0], called)
+        loop.get_context().pop_thread_default()
+        # Unlike run(), this leaves signal handlers alone.
+        threading.Thread(target=lambda: super(GLib.MainLoop, loop).run(), daemon=True).start()
+        self._cleanup.callback(loop.quit)
+        call(
+            self.bus, "org.freedesktop.DBus", "/", "org.freedesktop.DBus.RequestName", "su", name, 0
+        )
+        return calls
+
+    def set(self, **values):
+        """Changes Hoist's preferences, also while it runs. An underscore stands for a hyphen."""
+        path = Path(self.env["XDG_CONFIG_HOME"], "glib-2.0/settings/keyfile")
+        settings = GLib.KeyFile()
+        if path.exists():
+            settings.load_from_file(str(path), GLib.KeyFileFlags.NONE)
+        for key, value in values.items():
+            text = str(value).lower() if isinstance(value, bool) else repr(value)
+            settings.set_value(APP_PATH[1:], key.replace("_", "-"), text)
+        self._write_config(path, settings.to_data()[0])
+
+    def run(self, *command, env=None, cwd=None):
+        """Starts a program in this session. It is ended, and its output checked, with the session."""
+        command = list(map(os.fsdecode, command))
+        process = Process(self.hoist, command, self.env | (env or {}), "", cwd or self.hoist.home)
+        self._cleanup.callback(process.kill)
+        return process
+
+    def launch(self, *args, command=None, **how):
+        """Starts Hoist, or a `command` that does, and waits for its window."""
+        app = App(self, self.run(*(command or [built_program("hoist")]), *args, **how))
+        app.window()
+        return app
+
+    def programs(self):
+        """Those that show a window."""
+        found = []
+        for program in self._registry.children:
+            with contextlib.suppress(GLib.Error):
+                found += [program] if program.children else []
+        return found
+
+    def xdotool(self, *args, check=True):
+        command = [find_program("xdotool"), *map(str, args)]
+        how = {"env": self.env, "capture_output": True, "text": True, "timeout": DEADLINE}
+        return subprocess.run(command, check=check, **how).stdout
+
+    def window(self, title="Hoist"):
+        """The X11 id of the visible window with that title, or None."""
+        found = self.xdotool("search", "--onlyvisible", "--name", f"^{title}$", check=False)
+        return next(iter(found.split()), None)
+
+
+@pytest.fixture
+def desktop(hoist):
+    try:
+        with Desktop(hoist) as session:
+            yield session
+    except MissingProgram as missing:
+        pytest.skip(str(missing))
