@@ -1,4 +1,5 @@
 unit_tests = [
+  'tuner',
 ]
 
 foreach name : unit_tests
