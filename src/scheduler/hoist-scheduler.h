@@ -17,6 +17,9 @@ typedef enum
   HOIST_BLOCKING_ALL,
 } HoistBlockingScope;
 
+#define HOIST_TYPE_BLOCKING_SCOPE (hoist_blocking_scope_get_type ())
+GType hoist_blocking_scope_get_type (void);
+
 typedef enum
 {
   HOIST_JOB_SHORT,
@@ -47,7 +50,7 @@ typedef struct
 } HoistOutcome;
 
 /* Starts a job. It owns @task, which carries the job's cancellable, and ends it exactly once with
- * a hoist_task_*() call, now or later, from any thread. */
+ * a hoist_task_*() call, now or later, from any thread. That call takes the reference. */
 typedef void (*HoistJobFunc) (GTask *task,
                               gpointer job_data,
                               gpointer parent_result,
@@ -72,10 +75,11 @@ void hoist_task_defer (GTask *task, guint delay_ms);
 HoistScheduler *
 hoist_scheduler_new (GType item_type, const HoistJobFuncs *funcs, gpointer user_data);
 
-/* @parent is a blocking job or HOIST_NO_JOB. */
+/* @parent is a blocking job or HOIST_NO_JOB. The child of a cancelled job is soon cancelled too. */
 HoistJobId
 hoist_scheduler_add (HoistScheduler *self, HoistJobKind kind, HoistJobId parent, gpointer data);
-/* Adds a job whose outcome is known: failed with a copy of @failure, or completed if it is NULL. */
+/* Adds a job whose outcome is known: failed with a copy of @failure, or completed if it is NULL.
+ * Such a failure stops nothing. */
 HoistJobId hoist_scheduler_restore (HoistScheduler *self,
                                     HoistJobKind kind,
                                     HoistJobId parent,
@@ -84,7 +88,8 @@ HoistJobId hoist_scheduler_restore (HoistScheduler *self,
 
 /* Work that takes a slot and keeps the run open, but is in no queue. @func gets NULL for the
  * parent's result; a deferred or paused chore runs again, and other outcomes are dropped. An urgent
- * chore goes before ready jobs, any other after them. Chores go on after a stop, not in a pause. */
+ * chore goes before ready jobs, any other after them. Chores go on after a stop or a cancel, but
+ * not in a pause. */
 void
 hoist_scheduler_add_chore (HoistScheduler *self, gboolean urgent, HoistJobFunc func, gpointer data);
 
@@ -98,8 +103,11 @@ void hoist_scheduler_run_async (HoistScheduler *self,
                                 GCancellable *cancellable,
                                 GAsyncReadyCallback callback,
                                 gpointer user_data);
-/* An array of HoistOutcome in submission order, whose pointers last until the next change. */
+/* An array of HoistOutcome in submission order, whose pointers last until the next change.
+ * It is made here, so a caller that wants no outcomes need not ask. */
 GArray *hoist_scheduler_run_finish (HoistScheduler *self, GAsyncResult *result, GError **error);
+/* Pauses everything and ends the run as soon as nothing runs, whatever is left or held. */
+void hoist_scheduler_abandon_run (HoistScheduler *self);
 
 /* While closed, nothing starts, and what runs goes on. */
 void hoist_scheduler_set_closed (HoistScheduler *self, gboolean closed);
@@ -108,18 +116,20 @@ void hoist_scheduler_set_closed (HoistScheduler *self, gboolean closed);
 void hoist_scheduler_pause (HoistScheduler *self, HoistJobId id);
 void hoist_scheduler_pause_all (HoistScheduler *self);
 void hoist_scheduler_resume (HoistScheduler *self, HoistJobId id);
+/* Also resumes the jobs that were paused one by one. */
 void hoist_scheduler_resume_all (HoistScheduler *self);
 /* A cancelled job and its dependants wait in failed without counting, so they can be retried. */
 void hoist_scheduler_cancel (HoistScheduler *self, HoistJobId id);
 /* Discards the run. Like retry_all, it works in slices, so that the main context never stalls. */
 void hoist_scheduler_cancel_all (HoistScheduler *self);
+/* Also retries the cancelled jobs that it depends on, or that were cancelled with it. */
 void hoist_scheduler_retry (HoistScheduler *self, HoistJobId id);
 /* Lifts the stop even if nothing is failed. */
 void hoist_scheduler_retry_all (HoistScheduler *self);
 void hoist_scheduler_move_to_front (HoistScheduler *self, HoistJobId id);
 /* Moves a completed non-blocking job to failed, when a later check disproves it. */
 void hoist_scheduler_revoke (HoistScheduler *self, HoistJobId id, const HoistFailure *failure);
-/* Takes a completed or failed job out of the queues and outcomes. Its item can still be read. */
+/* Takes a job that is not running out of the queues and outcomes. Its item can still be read. */
 void hoist_scheduler_forget (HoistScheduler *self, HoistJobId id);
 
 /* Ids run from 1 to this, forgotten ones included. */
@@ -137,6 +147,8 @@ guint hoist_scheduler_get_n_busy (HoistScheduler *self);
 /* Always current and unfiltered, whereas the models follow in batches. */
 guint hoist_scheduler_get_count (HoistScheduler *self, HoistJobState state);
 GListModel *hoist_scheduler_get_queue (HoistScheduler *self, HoistJobState state);
+/* The same object for as long as somebody holds it. */
+HoistJob *hoist_scheduler_dup_item (HoistScheduler *self, HoistJobId id);
 /* Emits "changed" with the next batch on the job's item, if one is alive. */
 void hoist_scheduler_touch (HoistScheduler *self, HoistJobId id);
 
