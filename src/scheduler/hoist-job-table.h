@@ -16,7 +16,7 @@ typedef struct
 typedef enum
 {
   HOIST_PLACE_NONE,
-  HOIST_PLACE_LANE,      /* the scheduler's once its parent has completed, else the parent's */
+  HOIST_PLACE_LANE,      /* its parent's until that completes, then the scheduler's */
   HOIST_PLACE_PARKED,    /* its turn came while it was paused */
   HOIST_PLACE_DEFERRED,  /* the record's value is its place among the timers */
   HOIST_PLACE_CANCELLED, /* in its parent's list of those */

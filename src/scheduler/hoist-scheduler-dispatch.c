@@ -150,18 +150,29 @@ start_job (HoistScheduler *self, HoistJobId id)
   run (task, job->data, parent_result, self->user_data);
 }
 
-/* Paused jobs are set aside only when their turn comes. */
+/* A job that is paused, or whose parent was revoked, is set aside only when its turn comes. */
 static HoistJobId
 peek_lane (HoistScheduler *self, guint lane)
 {
   HoistJobId id;
 
-  while ((id = self->lanes[lane].head) != HOIST_NO_JOB &&
-         g_hash_table_contains (self->paused_jobs, GUINT_TO_POINTER (id)))
+  while ((id = self->lanes[lane].head) != HOIST_NO_JOB)
     {
-      _hoist_scheduler_unlink (self, id);
-      _hoist_scheduler_record (self, id)->place = HOIST_PLACE_PARKED;
-      hoist_lane_insert (&self->parked, &self->table, id, FALSE);
+      HoistRecord *job = _hoist_scheduler_record (self, id);
+
+      if (_hoist_scheduler_must_wait (self, job))
+        {
+          _hoist_scheduler_unlink (self, id);
+          _hoist_scheduler_link (self, id, FALSE);
+        }
+      else if (g_hash_table_contains (self->paused_jobs, GUINT_TO_POINTER (id)))
+        {
+          _hoist_scheduler_unlink (self, id);
+          job->place = HOIST_PLACE_PARKED;
+          hoist_lane_insert (&self->parked, &self->table, id, FALSE);
+        }
+      else
+        break;
     }
   return id;
 }

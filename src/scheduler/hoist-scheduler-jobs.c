@@ -50,6 +50,7 @@ void
 _hoist_scheduler_init_jobs (HoistScheduler *self)
 {
   hoist_job_table_init (&self->table);
+  self->revoked_results = g_ptr_array_new_with_free_func (self->funcs.free_result);
   self->timers = g_sequence_new (g_free);
   self->cancelled = g_rc_box_new0 (HoistFailure);
   self->cancelled->error = g_error_new_literal (G_IO_ERROR, G_IO_ERROR_CANCELLED, _("Cancelled"));
@@ -69,6 +70,7 @@ _hoist_scheduler_clear_jobs (HoistScheduler *self)
   hoist_job_table_clear (&self->table);
   g_sequence_foreach (self->timers, free_timer_chore, NULL);
   g_sequence_free (self->timers);
+  g_ptr_array_unref (self->revoked_results);
   failure_unref (self->cancelled);
 }
 
@@ -78,33 +80,52 @@ _hoist_scheduler_is_cancelled (HoistScheduler *self, HoistJobId id)
   return id != HOIST_NO_JOB && hoist_scheduler_get_failure (self, id) == self->cancelled;
 }
 
-static HoistLane *
-get_lane (HoistScheduler *self, HoistRecord *job)
+gboolean
+_hoist_scheduler_must_wait (HoistScheduler *self, HoistRecord *job)
 {
-  guint index = job->front ? HOIST_LANE_FRONT : job->kind;
+  return job->parent != HOIST_NO_JOB &&
+         _hoist_scheduler_record (self, job->parent)->state != HOIST_JOB_COMPLETED;
+}
 
-  if (job->place == HOIST_PLACE_PARKED)
-    return &self->parked;
-  if (job->parent == HOIST_NO_JOB)
-    return &self->lanes[index];
+static HoistBlocker *
+get_blocker (HoistScheduler *self, HoistRecord *job)
+{
+  return _hoist_scheduler_record (self, job->parent)->blocker;
+}
 
-  HoistRecord *parent = _hoist_scheduler_record (self, job->parent);
-  if (job->place == HOIST_PLACE_CANCELLED)
-    return &parent->blocker->cancelled;
-  if (parent->state == HOIST_JOB_COMPLETED)
-    return &self->lanes[index];
-  return &parent->blocker->waiting[index];
+static HoistLane *
+get_lane (HoistScheduler *self, HoistRecord *job, gboolean waiting)
+{
+  HoistLane *lanes = waiting ? get_blocker (self, job)->waiting : self->lanes;
+
+  return &lanes[job->front ? HOIST_LANE_FRONT : job->kind];
 }
 
 void
 _hoist_scheduler_link (HoistScheduler *self, HoistJobId id, gboolean at_head)
 {
   HoistRecord *job = _hoist_scheduler_record (self, id);
+  HoistLane *lane = get_lane (self, job, _hoist_scheduler_must_wait (self, job));
 
   job->place = HOIST_PLACE_LANE;
-  hoist_lane_insert (get_lane (self, job), &self->table, id, at_head);
+  hoist_lane_insert (lane, &self->table, id, at_head);
   if (_hoist_scheduler_is_cancelled (self, job->parent))
     _hoist_scheduler_cascade (self, job->parent);
+}
+
+/* Splicing does not tell each job its new lane, but a lane only changes if one of its ends goes. */
+static HoistLane *
+find_lane (HoistScheduler *self, HoistJobId id)
+{
+  HoistRecord *job = _hoist_scheduler_record (self, id);
+
+  if (job->place == HOIST_PLACE_PARKED)
+    return &self->parked;
+  if (job->place == HOIST_PLACE_CANCELLED)
+    return &get_blocker (self, job)->cancelled;
+
+  HoistLane *lane = get_lane (self, job, job->parent != HOIST_NO_JOB);
+  return lane->head == id || lane->tail == id ? lane : get_lane (self, job, FALSE);
 }
 
 void
@@ -115,7 +136,7 @@ _hoist_scheduler_unlink (HoistScheduler *self, HoistJobId id)
   if (job->place == HOIST_PLACE_DEFERRED)
     g_sequence_remove (g_steal_pointer (hoist_record_value (job)));
   else if (job->place != HOIST_PLACE_NONE)
-    hoist_lane_remove (get_lane (self, job), &self->table, id);
+    hoist_lane_remove (find_lane (self, id), &self->table, id);
   job->place = HOIST_PLACE_NONE;
 }
 
@@ -159,7 +180,7 @@ enter_queue (HoistScheduler *self, HoistJobId id, HoistJobState state, gpointer 
   if (value == self->cancelled && job->parent != HOIST_NO_JOB)
     {
       job->place = HOIST_PLACE_CANCELLED;
-      hoist_lane_insert (get_lane (self, job), &self->table, id, FALSE);
+      hoist_lane_insert (&get_blocker (self, job)->cancelled, &self->table, id, FALSE);
     }
   _hoist_scheduler_show (self, id);
 }
@@ -288,7 +309,10 @@ hoist_scheduler_revoke (HoistScheduler *self, HoistJobId id, const HoistFailure 
   g_return_if_fail (_hoist_scheduler_has_job (self, id));
 
   HoistRecord *job = _hoist_scheduler_record (self, id);
-  g_return_if_fail (job->state == HOIST_JOB_COMPLETED && job->kind != HOIST_JOB_BLOCKING);
+  g_return_if_fail (job->state == HOIST_JOB_COMPLETED);
+
+  if (job->kind == HOIST_JOB_BLOCKING && job->blocker->value != NULL)
+    g_ptr_array_add (self->revoked_results, g_steal_pointer (&job->blocker->value));
 
   /* A failure must be seen, even if its row was cleared while it counted as completed. */
   self->counts[HOIST_JOB_COMPLETED] += job->forgotten;

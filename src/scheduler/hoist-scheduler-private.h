@@ -80,6 +80,7 @@ struct _HoistScheduler
   HoistLane lanes[HOIST_N_LANES]; /* ready jobs that wait for nothing but a slot */
   HoistLane parked;
   GSequence *timers;
+  GPtrArray *revoked_results; /* dependants that run may still be reading them */
   HoistFailure *cancelled;    /* shared by all cancelled jobs */
   guint n_counted_failures;   /* since the last retry */
   gboolean blocking_failed;   /* likewise */
@@ -153,12 +154,11 @@ void _hoist_scheduler_advance (HoistScheduler *self);
 void _hoist_scheduler_init_jobs (HoistScheduler *self);
 void _hoist_scheduler_clear_jobs (HoistScheduler *self);
 gboolean _hoist_scheduler_is_cancelled (HoistScheduler *self, HoistJobId id);
+gboolean _hoist_scheduler_must_wait (HoistScheduler *self, HoistRecord *job);
 void _hoist_scheduler_link (HoistScheduler *self, HoistJobId id, gboolean at_head);
 void _hoist_scheduler_unlink (HoistScheduler *self, HoistJobId id);
-GSequenceIter *_hoist_scheduler_add_timer (HoistScheduler *self,
-                                           guint delay_ms,
-                                           HoistJobId id,
-                                           HoistChore *chore);
+GSequenceIter *
+_hoist_scheduler_add_timer (HoistScheduler *self, guint delay_ms, HoistJobId id, HoistChore *chore);
 void _hoist_scheduler_move_to_ready (HoistScheduler *self, HoistJobId id, gboolean at_head);
 void _hoist_scheduler_move_to_deferred (HoistScheduler *self, HoistJobId id, guint delay_ms);
 void _hoist_scheduler_move_to_running (HoistScheduler *self, HoistAttempt *attempt);

@@ -74,8 +74,8 @@ _hoist_scheduler_advance (HoistScheduler *self)
   if (_hoist_scheduler_has_sweeps (self) || !hoist_sweep_is_done (&self->filter_sweep))
     wake_time = 0;
 
-  gboolean over = self->run != NULL &&
-                  (self->abandoned ? self->attempts.length == 0 : !_hoist_scheduler_has_work (self));
+  gboolean over = self->run != NULL && (self->abandoned ? self->attempts.length == 0
+                                                        : !_hoist_scheduler_has_work (self));
   g_source_set_ready_time (self->source, over && wake_time > 0 ? -1 : wake_time);
   if (over)
     end_run (self);
@@ -193,7 +193,6 @@ hoist_scheduler_class_init (HoistSchedulerClass *klass)
 static void
 hoist_scheduler_init (HoistScheduler *self)
 {
-  _hoist_scheduler_init_jobs (self);
   self->paused_jobs = g_hash_table_new (NULL, NULL);
   self->source = _hoist_scheduler_new_source (self, on_wake);
   self->last_start = G_MININT64;
@@ -208,6 +207,7 @@ hoist_scheduler_new (GType item_type, const HoistJobFuncs *funcs, gpointer user_
   self->item_type = item_type;
   self->funcs = *funcs;
   self->user_data = user_data;
+  _hoist_scheduler_init_jobs (self);
   _hoist_scheduler_init_models (self);
   return self;
 }

@@ -127,7 +127,8 @@ void hoist_scheduler_retry (HoistScheduler *self, HoistJobId id);
 /* Lifts the stop even if nothing is failed. */
 void hoist_scheduler_retry_all (HoistScheduler *self);
 void hoist_scheduler_move_to_front (HoistScheduler *self, HoistJobId id);
-/* Moves a completed non-blocking job to failed, when a later check disproves it. */
+/* Moves a completed job to failed, when a later check disproves it. Dependants that have not
+ * started wait for it again. */
 void hoist_scheduler_revoke (HoistScheduler *self, HoistJobId id, const HoistFailure *failure);
 /* Takes a job that is not running out of the queues and outcomes. Its item can still be read. */
 void hoist_scheduler_forget (HoistScheduler *self, HoistJobId id);
