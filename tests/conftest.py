@@ -12,6 +12,11 @@ from servers import SERVERS, MissingProgram  # noqa: E402
 from support import Hoist  # noqa: E402
 
 
+def pytest_addoption(parser):
+    parser.addoption("--kills", type=int, default=4, help="a server, in the fault test")
+    parser.addoption("--seed", default="1", help="of the fault test")
+
+
 def pytest_generate_tests(metafunc):
     def marked(name):
         return {value for mark in metafunc.definition.iter_markers(name) for value in mark.args}
@@ -27,6 +32,16 @@ def pytest_generate_tests(metafunc):
         metafunc.parametrize("server_name", names)
 
 
+def slow_server_of(item):
+    name = item.callspec.params.get("server_name") if hasattr(item, "callspec") else None
+    return name if name and SERVERS[name].starts_slowly else ""
+
+
+def pytest_collection_modifyitems(items):
+    """A server that is slow to start does so while the other tests run."""
+    items.sort(key=slow_server_of)
+
+
 @pytest.hookimpl(hookwrapper=True)
 def pytest_runtest_makereport():
     report = (yield).get_result()
@@ -36,7 +51,7 @@ def pytest_runtest_makereport():
 
 
 @pytest.fixture(scope="session")
-def get_server():
+def get_server(request):
     """A function from a name to the running server, which is started on first use."""
     running = {}
     with contextlib.ExitStack() as stack:
@@ -49,6 +64,9 @@ def get_server():
                     pytest.skip(f"{name}: {missing}")
             return running[name]
 
+        for name in filter(None, set(map(slow_server_of, request.session.items))):
+            with contextlib.suppress(pytest.skip.Exception):
+                get(name)
         yield get
 
 

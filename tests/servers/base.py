@@ -131,6 +131,7 @@ class Server:
     features = frozenset()
     target_class = Target
     tls = False
+    starts_slowly = False
     user = "tester"
     password = "correct-horse-9f2c41"
     stop_signal = signal.SIGKILL

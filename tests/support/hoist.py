@@ -166,7 +166,7 @@ class Hoist:
         self.journal = Path(self.env["XDG_STATE_HOME"]) / "hoist" / "journal.sqlite"
         self.secrets = set()
         self.wrapper = []  # a command that ends by executing its arguments
-        self._processes = []
+        self.processes = []
 
     def start(self, *args, to=None, env=None, stdin="", cwd=None):
         """A value of None in `env` removes that variable."""
@@ -174,8 +174,8 @@ class Hoist:
         merged = {name: str(value) for name, value in merged.items() if value is not None}
         self._note_secrets(merged)
         command = [*self.wrapper, *map(os.fsdecode, [built_program("hoist-cli"), *map(text, args)])]
-        self._processes.append(Process(self, command, merged, stdin, cwd or self.home))
-        return self._processes[-1]
+        self.processes.append(Process(self, command, merged, stdin, cwd or self.home))
+        return self.processes[-1]
 
     def run(self, *args, status=0, timeout=DEADLINE, **how):
         __tracebackhide__ = True
@@ -215,7 +215,7 @@ class Hoist:
         return self
 
     def __exit__(self, *exception):
-        for process in self._processes:
+        for process in self.processes:
             process.kill()
         for folder in ("config/hoist", "data", "state", "cache", "run"):
             for path in filter(Path.is_file, (self.root / folder).rglob("*")):
