@@ -15,6 +15,7 @@ struct _HoistXmlStream
   HoistXmlFunc func; /* without one, the whole tree is kept */
   gpointer user_data;
   gsize child_size;
+  gboolean is_complete;
   GError *error;
 };
 
@@ -50,6 +51,7 @@ end_element (void *context, const xmlChar *name, const xmlChar *prefix, const xm
 
   xmlSAX2EndElementNs (context, name, prefix, uri);
   root = xmlDocGetRootElement (parser->myDoc);
+  self->is_complete = node != NULL && node == root;
   if (self->func == NULL || self->error != NULL || node == NULL || node->parent != root)
     return;
 
@@ -85,17 +87,21 @@ hoist_xml_stream_new (HoistXmlFunc func, gpointer user_data)
 }
 
 static gboolean
-check_stream (HoistXmlStream *self, GError **error)
+parse_chunk (HoistXmlStream *self, const guint8 *data, gsize length, GError **error)
 {
-  if (self->error == NULL && (!self->parser->wellFormed || self->parser->disableSAX))
+  int status = xmlParseChunk (self->parser, (const char *) data, (int) length, data == NULL);
+
+  self->child_size += length;
+  if (self->error == NULL && !self->parser->wellFormed)
     {
-      const xmlError *cause = xmlCtxtGetLastError (self->parser);
-      g_autofree char *detail = g_strdup_printf ("libxml2 error %d", cause ? cause->code : 0);
+      g_autofree char *detail = g_strdup_printf ("libxml2 error %d", status);
 
       set_malformed (&self->error, detail);
     }
   if (self->error == NULL && self->func != NULL && self->child_size > MAX_CHILD_SIZE)
     set_malformed (&self->error, "one entry is larger than 1 MiB");
+  if (self->error == NULL && data == NULL && !self->is_complete)
+    set_malformed (&self->error, "it is cut short");
 
   if (self->error != NULL)
     g_propagate_error (error, g_error_copy (self->error));
@@ -105,28 +111,16 @@ check_stream (HoistXmlStream *self, GError **error)
 gboolean
 hoist_xml_stream_feed (const guint8 *data, gsize length, gpointer stream, GError **error)
 {
-  HoistXmlStream *self = stream;
-
   for (gsize offset = 0; offset < length; offset += FEED_SIZE)
-    {
-      gsize count = MIN (length - offset, FEED_SIZE);
-
-      self->child_size += count;
-      xmlParseChunk (self->parser, (const char *) data + offset, (int) count, FALSE);
-      if (!check_stream (self, error))
-        return FALSE;
-    }
+    if (!parse_chunk (stream, data + offset, MIN (length - offset, FEED_SIZE), error))
+      return FALSE;
   return TRUE;
 }
 
 const xmlNode *
 hoist_xml_stream_finish (HoistXmlStream *self, GError **error)
 {
-  xmlParseChunk (self->parser, NULL, 0, TRUE);
-  if (self->error == NULL && xmlDocGetRootElement (self->parser->myDoc) == NULL)
-    set_malformed (&self->error, "there is no element");
-
-  return check_stream (self, error) ? xmlDocGetRootElement (self->parser->myDoc) : NULL;
+  return parse_chunk (self, NULL, 0, error) ? xmlDocGetRootElement (self->parser->myDoc) : NULL;
 }
 
 void

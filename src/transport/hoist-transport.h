@@ -7,6 +7,8 @@
 #include "transport/hoist-body.h"
 #include "transport/hoist-error.h"
 
+#define HOIST_STATUS_TOO_MANY_REQUESTS 429
+
 #define HOIST_TYPE_TRANSPORT (hoist_transport_get_type ())
 G_DECLARE_FINAL_TYPE (HoistTransport, hoist_transport, HOIST, TRANSPORT, GObject)
 
@@ -28,15 +30,15 @@ typedef struct
 typedef enum
 {
   HOIST_REQUEST_REPEATABLE = 1 << 0,  /* sending it twice is harmless */
-  HOIST_REQUEST_SECRET = 1 << 1,      /* the caller has put a credential in it */
+  HOIST_REQUEST_SECRET = 1 << 1,      /* holds a credential, so it goes to the origin only */
   HOIST_REQUEST_ANONYMOUS = 1 << 2,   /* goes without the user and password */
   HOIST_REQUEST_SLOW_REPLY = 1 << 3,  /* the server may work for minutes before it answers */
   HOIST_REQUEST_NO_REDIRECT = 1 << 4, /* the caller deals with 3xx */
   HOIST_REQUEST_LONG_REPLY = 1 << 5,  /* a listing, which gets the larger size limit */
 } HoistRequestFlags;
 
-/* Takes the body of a 2xx reply piece by piece. Returning FALSE with @error set ends the request.
- */
+/* Takes the body of a 2xx reply piece by piece. Returning FALSE with @error set ends the request,
+ * and without HOIST_REQUEST_LONG_REPLY that is the only limit on its size. */
 typedef gboolean (*HoistSink) (const guint8 *data,
                                gsize length,
                                gpointer user_data,
@@ -68,7 +70,8 @@ void hoist_transport_set_observer (HoistTransport *self,
                                    gpointer user_data);
 
 /* Any status is a reply; an error means that there was none to trust. Redirects within the origin
- * keep method and body; one to a login page or another origin is an error. */
+ * keep method and body; one to a login page or another origin is an error. Once the password has
+ * been refused, this transport never sends it again. */
 HoistReply *hoist_transport_send (HoistTransport *self,
                                   const HoistRequest *request,
                                   GCancellable *cancellable,
@@ -77,8 +80,17 @@ HoistReply *hoist_transport_send (HoistTransport *self,
 /* TRUE for 2xx. Otherwise sets the error that the status means on most servers, with its detail
  * and Retry-After. A destination deals with its own special cases first. */
 gboolean hoist_reply_check (const HoistReply *self, GError **error);
+/* Sets an error of the caller's choosing, with the reply as its detail. Returns FALSE. */
+gboolean
+hoist_reply_fail (const HoistReply *self, HoistErrorCode code, const char *message, GError **error);
+/* The same, for a web page that has answered in the service's place. */
+gboolean hoist_reply_fail_login_page (const HoistReply *self, GError **error);
+gboolean hoist_reply_is_web_page (const HoistReply *self);
 void hoist_reply_free (HoistReply *self);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (HoistReply, hoist_reply_free)
 
 /* Bytes a second over all connections of this process, or 0 for no limit. Never blocks. */
 void hoist_set_rate_limit (guint64 bytes_per_second);
+
+/* Whether two URLs have the same scheme, host and port. */
+gboolean hoist_uri_same_origin (GUri *a, GUri *b);

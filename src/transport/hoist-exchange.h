@@ -1,0 +1,29 @@
+/* One message and its reply on one lane, with nothing sent twice. */
+#pragma once
+
+#include "transport/hoist-lane.h"
+#include "transport/hoist-transport.h"
+#include "transport/hoist-trust.h"
+
+typedef struct
+{
+  HoistLane *lane;
+  HoistTrust *trust;
+  const HoistRequest *request;
+  SoupMessage *message;
+  gboolean uses_store;    /* see hoist-trust.h */
+  gboolean distrusts_web; /* a redirect has led here, so a web page is a login page */
+  gboolean was_reached;   /* the server has answered before */
+
+  /* What happened. */
+  gint64 started_at; /* 0 if nothing was sent */
+  gboolean has_connected;
+  gboolean found_lane_dead; /* a kept connection closed without a word */
+
+  /*< private >*/
+  HoistReply *early_reply;
+  GError *error;
+} HoistExchange;
+
+/* Errors are HOIST_ERROR or a cancellation. */
+HoistReply *hoist_exchange_run (HoistExchange *self, GCancellable *cancellable, GError **error);

@@ -1,0 +1,36 @@
+/* Basic and Digest for all the connections of a transport. One challenge serves them all. Until the
+ * password has been accepted only one request at a time carries it, and once it has been refused
+ * none does, because servers lock out whoever keeps trying. */
+#pragma once
+
+#include <libsoup/soup.h>
+
+typedef struct _HoistSignIn HoistSignIn;
+
+/* One request's dealings with the sign-in, over all its attempts. Starts as zeros. */
+typedef struct
+{
+  guint sent;     /* the challenge that the attempt answers, or 0 */
+  guint received; /* the newest challenge when this request was last refused */
+  gboolean is_trial;
+} HoistSignInTurn;
+
+/* The value of an Authorization header. */
+char *hoist_format_basic (const char *user, const char *password);
+
+HoistSignIn *hoist_sign_in_new (const char *user, const char *password);
+void hoist_sign_in_free (HoistSignIn *self);
+
+/* Adds the Authorization header, if the server has asked for one. May wait for a trial's end. */
+gboolean hoist_sign_in_begin (HoistSignIn *self,
+                              HoistSignInTurn *turn,
+                              SoupMessage *message,
+                              GCancellable *cancellable,
+                              GError **error);
+/* Follows each successful begin; @status is 0 if there was no reply. Returns whether the request
+ * should be sent again. */
+gboolean hoist_sign_in_end (HoistSignIn *self,
+                            HoistSignInTurn *turn,
+                            SoupMessage *message,
+                            guint status,
+                            SoupMessageHeaders *reply_headers);
