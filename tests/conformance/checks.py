@@ -1,0 +1,77 @@
+"""What several of the conformance tests ask."""
+
+import contextlib
+import shutil
+import threading
+
+from support import MIB, faults, files_of, under, wait_for
+
+LAST_YEAR = 1_700_000_000
+ALREADY_THERE = {"same-hash", "same-record", "same-time", "same-bytes"}
+SENT = {"accepted", "size-checked", "hash-checked"}
+
+# Every destination that has parts uses several for this.
+LARGE = 40 * MIB + 1
+
+
+def photos(tree):
+    return under("photos", tree)
+
+
+def file_results(result):
+    return set(result.count("result", kind="file"))
+
+
+def assert_rows_are_true(result, target, tree):
+    """Each file of `tree` has either arrived and is completed, or is absent and failed for a reason."""
+    stored = files_of(target.read())
+    completed = {row["path"] for row in result.where(kind="file", state="completed")}
+    assert stored == {path: tree[path] for path in completed}
+    for path in files_of(tree).keys() - completed:
+        assert result[path]["state"] == "failed"
+        assert result[path]["error"]
+    assert result.status == (0 if len(completed) == len(files_of(tree)) else 1)
+
+
+def assert_left_for_resume(result):
+    """The run has stopped, has said why, and blames no file."""
+    assert result.status == 1
+    assert result.stderr.strip()
+    assert not result.where(state="failed")
+    assert not result.where(result="sent", state="completed")
+
+
+def content_requests(proxy, target):
+    return proxy.requests(when=target.carries_content)
+
+
+def stored_files(target):
+    """The files on the server while it is being written to."""
+    while True:
+        with contextlib.suppress(FileNotFoundError):
+            return files_of(target.read())
+
+
+def forget_journal(hoist):
+    shutil.rmtree(hoist.journal.parent)
+
+
+def kill_halfway(hoist, target, proxy, local, size):
+    """Lets half of `size` bytes through, kills the upload, and returns how many had arrived."""
+    lock = threading.Lock()
+    budget, whole, stuck = [size // 2], [], []
+
+    def ration(request):
+        with lock:
+            share = min(1, budget[0] / max(request.length, 1))
+            budget[0] -= min(budget[0], request.length)
+            (whole if share == 1 else stuck).append(request)
+        return request.forward() if share == 1 else faults.stall(share)(request)
+
+    proxy.on(ration, when=target.carries_content, times=None)
+    process = hoist.start_upload(local, to=target)
+    process.wait_for(lambda: stuck and all(request.done for request in whole), timeout=600)
+    process.kill()
+    wait_for(lambda: proxy.active == 0)
+    proxy.clear()
+    return sum(request.length for request in whole)

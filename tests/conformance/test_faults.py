@@ -1,0 +1,164 @@
+"""Random trees go through random faults while the uploader is killed and resumed.
+
+    pytest tests/conformance/test_faults.py -s -k "nginx] or apache] or rclone]" --kills 200
+
+--seed chooses the trees, and the dice for faults and kills; timing differs from run to run.
+"""
+
+import collections
+import contextlib
+import os
+import random
+import shutil
+import sqlite3
+import time
+
+from support import FOLDER, faults, files_of, random_bytes, random_tree, under, wait_for
+
+from .checks import LARGE, stored_files
+
+FAULTS = {
+    "reset": faults.reset(),
+    "cut": faults.cut(0.6),
+    "stall": faults.stall(0.3),
+    "lost reply": faults.drop_reply(),
+    "429": faults.answer(429),
+    "500": faults.answer(500),
+    "503": faults.answer(503),
+}
+FAULT_RATE = 0.12
+FILES = 40
+
+# The journal's numbers for a completed row, and for the results that say that the file is there.
+VOUCHED_FOR = """
+    WITH RECURSIVE paths (id, path) AS (
+      SELECT id, name FROM entries WHERE parent NOT IN (SELECT id FROM entries)
+      UNION ALL SELECT entries.id, path || '/' || name FROM entries JOIN paths ON parent = paths.id)
+    SELECT path, stored_as FROM entries JOIN paths USING (id)
+    WHERE state = 2 AND result IN (2, 3, 4, 7, 8, 9, 10)"""
+
+
+def completed_rows(hoist):
+    """From a copy of the journal, which leaves the recovery of the real one to Hoist."""
+    copy = hoist.root / "journal-copy"
+    shutil.rmtree(copy, ignore_errors=True)
+    if not hoist.journal.exists():
+        return []
+    shutil.copytree(hoist.journal.parent, copy)
+    with contextlib.closing(sqlite3.connect(copy / hoist.journal.name)) as journal:
+        has_tables = journal.execute("PRAGMA user_version").fetchone()[0]
+        return journal.execute(VOUCHED_FOR).fetchall() if has_tables else []
+
+
+class Round:
+    """One tree, from the first try until it has arrived."""
+
+    def __init__(self, name, hoist, target, proxy, drop, chance, figures):
+        self.hoist, self.target, self.proxy = hoist, target, proxy
+        self.chance, self.figures = chance, figures
+        features = target.server.features
+        tree = random_tree(FILES, chance.randint(1, 8), chance.random(), max_size=100_000)
+        tree |= {"empty": b"", ".dot file": b"dot", "hollow/inside": FOLDER}
+        if "parts" in features:
+            tree["large"] = random_bytes(LARGE, chance.random())
+        self.name = name
+        self.local = drop(tree, name)
+        self.mine = under(name, tree)
+        self.choice = chance.choice(["skip", "keep-both", "replace"][: 2 + ("replace" in features)])
+        self.earlier, self.expected = {}, dict(self.mine)
+        if "conflicts" in features:
+            self.seed(chance.sample([path for path in self.mine if path.endswith(".bin")], 4))
+        self.is_journalled = False
+
+    def seed(self, paths):
+        same, *taken = paths
+        self.earlier = {f"{self.name}/unrelated": b"unrelated", same: self.mine[same]}
+        self.earlier |= {path: self.chance.randbytes(len(self.mine[path])) for path in taken}
+        self.target.seed(self.earlier)
+        self.expected = self.earlier | self.mine
+        if self.choice != "replace":
+            self.expected |= self.earlier
+        if self.choice == "keep-both":
+            self.expected |= {path.replace(".bin", " (2).bin"): self.mine[path] for path in taken}
+
+    def start(self):
+        env = {"HOIST_STALL_TIMEOUT": 1, "HOIST_BACKOFF_MS": 2}
+        if self.is_journalled and self.chance.random() < 0.8:
+            command = self.chance.choice(["resume", "retry"])
+            return self.hoist.start(command, "--json", to=self.target, env=env)
+        options = ["--on-conflict", self.choice]
+        return self.hoist.start_upload(self.local, *options, to=self.target, env=env)
+
+    def progress(self):
+        return len(self.proxy.log) if self.proxy else len(stored_files(self.target))
+
+    def run_and_kill(self):
+        """Returns whether the run got to its end first."""
+        before = self.progress()
+        goal = before + self.chance.randint(0, FILES)
+        process = self.start()
+        wait_for(lambda: self.progress() >= goal or not process.running)
+        time.sleep(self.chance.choice([0.002, 0.02, 0.15]) * self.chance.random())
+        result = process.kill()
+        self.is_journalled |= self.progress() > before + 5
+        self.figures["kills"] += result.status < 0
+        if self.proxy:
+            wait_for(lambda: self.proxy.active == 0)
+        self.check()
+        return result.status == 0
+
+    def check(self):
+        stored = stored_files(self.target)
+        for path, content in self.earlier.items():
+            assert stored.get(path) in (content, self.expected[path]), f"{path} was harmed"
+        for path, stored_as in completed_rows(self.hoist):
+            if path.startswith(f"{self.name}/"):
+                remote = os.path.join(os.path.dirname(path), stored_as) if stored_as else path
+                assert stored.get(remote) == self.mine[path], f"the row of {path} is wrong"
+                self.figures["completed rows checked"] += 1
+
+    def finish(self):
+        """The faults go on. A file that meets too many of them fails, and gets a Retry."""
+        results = [self.start().wait(status=None)]
+        self.is_journalled = True
+        while results[-1].status != 0:
+            assert len(results) < 8, results[-1]
+            assert not results[-1].where(code="exists"), results[-1]
+            results.append(self.start().wait(status=None))
+        self.check()
+
+        stored = self.target.read()
+        assert files_of(stored) == files_of(self.expected)
+        if self.target.server.protocol != "tus":  # where a lost reply hides an upload for good
+            self.target.assert_holds(self.expected)
+        self.figures["trees"] += 1
+        self.figures["files"] += len(files_of(self.mine))
+
+
+def test_kills_and_faults_end_in_an_exact_copy(hoist, server, drop, pytestconfig):
+    kills, seed = pytestconfig.getoption("kills"), pytestconfig.getoption("seed")
+    chance = random.Random(f"{seed} {server.name}")
+    dice = random.Random(chance.random())
+    figures = collections.Counter()
+
+    def misbehave(request):
+        figures["requests"] += 1
+        if dice.random() > FAULT_RATE:
+            return request.forward()
+        name = dice.choice(list(FAULTS))
+        figures[name] += 1
+        return FAULTS[name](request)
+
+    while figures["kills"] < kills:
+        target = server.target()
+        with target.proxied() if "proxy" in server.features else contextlib.nullcontext() as proxy:
+            if proxy:
+                proxy.on(misbehave, times=None)
+            upload = Round(f"tree{figures['trees']}", hoist, target, proxy, drop, chance, figures)
+            while figures["kills"] < kills and not upload.run_and_kill():
+                pass
+            upload.finish()
+        target.remove()
+        shutil.rmtree(upload.local)
+
+    print(f"\n{server.name}, seed {seed}: {dict(sorted(figures.items()))}")
