@@ -3,6 +3,7 @@
 #include <glib/gi18n.h>
 
 #include "destinations/hoist-destination.h"
+#include "destinations/hoist-s3.h"
 #include "destinations/hoist-secret.h"
 
 static GType
@@ -10,6 +11,8 @@ get_type_for (HoistKind kind)
 {
   switch (kind)
     {
+    case HOIST_KIND_S3:
+      return HOIST_TYPE_S3;
     default:
       return G_TYPE_INVALID;
     }

@@ -272,6 +272,8 @@ hoist_preset_build (const HoistPreset *self,
         return NULL;
       }
 
+  if (config->kind == HOIST_KIND_S3 && config->url == NULL)
+    hoist_config_set (&config->preset, presets[AWS].id);
   if (base != NULL)
     keep_from_base (config, base);
   return g_steal_pointer (&config);

@@ -135,7 +135,8 @@ take_scheme (const char **text, HoistKind kind, const char **scheme, GError **er
 {
   static const char *const plain[] = { "http", "dav", "webdav", NULL };
   static const char *const secure[] = { "https", "davs", "webdavs", NULL };
-  g_autofree char *typed = g_uri_parse_scheme (*text);
+  g_autofree char *lower = g_ascii_strdown (*text, -1);
+  g_autofree char *typed = g_uri_parse_scheme (lower);
   const char *after = typed != NULL ? *text + strlen (typed) : NULL;
   const char *word = typed;
 

@@ -1,4 +1,8 @@
 unit_tests = [
+  'address',
+  'import',
+  's3',
+  'saved',
   'tuner',
 ]
 

@@ -1,0 +1,323 @@
+#include "config.h"
+
+#include <glib/gi18n.h>
+
+#include "destinations/hoist-s3-private.h"
+
+/* The token that the engine proposes, and which stays if the reply with the real one is lost. */
+#define PROPOSED_TOKEN "^hoist-[0-9a-f]{32}$"
+
+/* @start, which ends in "=", and the escaped @value. */
+static char *
+build_query (const char *start, const char *value)
+{
+  return g_string_free (g_string_append_uri_escaped (g_string_new (start), value, NULL, FALSE),
+                        FALSE);
+}
+
+static xmlDoc *
+ask (HoistS3 *self,
+     const HoistS3Request *request,
+     const char *root_name,
+     GCancellable *cancellable,
+     GError **error)
+{
+  g_autoptr (HoistReply) reply =
+    hoist_s3_bucket_send (self->bucket, request, NULL, cancellable, error);
+
+  return reply != NULL ? hoist_s3_parse (reply->body, root_name, error) : NULL;
+}
+
+static gboolean
+report_unconfirmed (GError **error)
+{
+  g_set_error_literal (error, HOIST_ERROR, HOIST_ERROR_INTERRUPTED,
+                       _("The server’s answer broke off. Try again."));
+  return FALSE;
+}
+
+/* TRUE without a @failure, or if it has the code @harmless. */
+static gboolean
+forgive (GError **failure, HoistErrorCode harmless, GError **error)
+{
+  if (*failure == NULL || g_error_matches (*failure, HOIST_ERROR, harmless))
+    return TRUE;
+
+  g_propagate_error (error, g_steal_pointer (failure));
+  return FALSE;
+}
+
+static gboolean
+hoist_s3_begin_parts (HoistDestination *destination,
+                      const HoistTarget *target,
+                      HoistParts *parts,
+                      GCancellable *cancellable,
+                      GError **error)
+{
+  HoistS3 *self = HOIST_S3 (destination);
+  g_autofree char *key = hoist_target_get_path (target);
+  g_autoptr (SoupMessageHeaders) headers = hoist_s3_describe (target);
+  g_autoptr (HoistBody) body = hoist_body_new_text ("");
+  const HoistS3Request request = { "POST", key, "uploads=", .headers = headers, .body = body };
+  g_autoptr (xmlDoc) document = NULL;
+  g_autofree char *token = NULL;
+
+  if (hoist_s3_check_guard (self, target, cancellable, error))
+    document = ask (self, &request, "InitiateMultipartUploadResult", cancellable, error);
+  if (document == NULL)
+    return FALSE;
+
+  token = hoist_xml_child_text (xmlDocGetRootElement (document), NULL, "UploadId");
+  if (token == NULL || *token == '\0')
+    return report_unconfirmed (error);
+
+  hoist_config_set (&parts->token, token);
+  return TRUE;
+}
+
+/* The page of parts after the one numbered @marker. */
+static xmlDoc *
+list_parts (HoistS3 *self,
+            const char *key,
+            const char *token,
+            gint64 marker,
+            GCancellable *cancellable,
+            GError **error)
+{
+  g_autofree char *start =
+    g_strdup_printf ("part-number-marker=%" G_GINT64_FORMAT "&uploadId=", marker);
+  g_autofree char *query = build_query (marker > 0 ? start : "uploadId=", token);
+  const HoistS3Request request = { "GET", key, query, .flags = HOIST_REQUEST_LONG_REPLY };
+
+  return ask (self, &request, "ListPartsResult", cancellable, error);
+}
+
+/* A part whose reply was lost counts too: the server checked it against its Content-MD5. */
+static void
+take_stored_part (HoistParts *parts, const xmlNode *node)
+{
+  gint64 number = hoist_xml_child_number (node, NULL, "PartNumber");
+  g_autofree char *etag = hoist_xml_child_text (node, NULL, "ETag");
+  g_autofree char *tag = hoist_s3_clean_etag (etag);
+  HoistPart *part = number >= 1 && number <= parts->count ? &parts->list[number - 1] : NULL;
+
+  if (part == NULL || tag == NULL || hoist_xml_child_number (node, NULL, "Size") != part->length)
+    return;
+
+  if (part->tag == NULL)
+    part->tag = g_strdup (tag);
+  if (g_str_equal (part->tag, tag))
+    part->stored = part->length;
+}
+
+static gboolean
+hoist_s3_resume_parts (HoistDestination *destination,
+                       const HoistTarget *target,
+                       HoistParts *parts,
+                       GCancellable *cancellable,
+                       GError **error)
+{
+  g_autofree char *key = hoist_target_get_path (target);
+  gint64 marker = 0;
+  gint64 previous = -1;
+
+  while (marker > previous && marker < parts->count)
+    {
+      g_autoptr (GError) failure = NULL;
+      g_autoptr (xmlDoc) page =
+        list_parts (HOIST_S3 (destination), key, parts->token, marker, cancellable, &failure);
+      const xmlNode *root = page != NULL ? xmlDocGetRootElement (page) : NULL;
+
+      /* If the key may not look, the journal stands; finishing checks its tags. */
+      if (page == NULL)
+        return forgive (&failure, HOIST_ERROR_FORBIDDEN, error);
+
+      for (gint64 i = marker; i < parts->count; i++)
+        parts->list[i].stored = 0;
+      for (const xmlNode *node = hoist_xml_child (root, NULL, "Part"); node != NULL;
+           node = hoist_xml_next (node))
+        take_stored_part (parts, node);
+
+      previous = marker;
+      if (hoist_s3_is_truncated (root))
+        marker = hoist_xml_child_number (root, NULL, "NextPartNumberMarker");
+    }
+  return TRUE;
+}
+
+static gboolean
+hoist_s3_put_part (HoistDestination *destination,
+                   const HoistTarget *target,
+                   const char *token,
+                   HoistPart *part,
+                   HoistBody *body,
+                   GCancellable *cancellable,
+                   GError **error)
+{
+  g_autofree char *key = hoist_target_get_path (target);
+  g_autofree char *start = g_strdup_printf ("partNumber=%u&uploadId=", part->number);
+  g_autofree char *query = build_query (start, token);
+  g_autoptr (SoupMessageHeaders) headers = soup_message_headers_new (SOUP_MESSAGE_HEADERS_REQUEST);
+  const HoistS3Request request = { "PUT",   key,  query,
+                                   headers, body, .flags = HOIST_REQUEST_REPEATABLE };
+  g_autofree char *md5 = hoist_s3_add_md5 (headers, body, cancellable, error);
+  g_autoptr (HoistReply) reply = NULL;
+  g_auto (HoistReceipt) receipt = { 0 };
+
+  if (md5 == NULL)
+    return FALSE;
+
+  reply = hoist_s3_bucket_send (HOIST_S3 (destination)->bucket, &request, NULL, cancellable, error);
+  if (reply == NULL)
+    return FALSE;
+  if (!hoist_s3_read_receipt (reply, md5, &receipt, error))
+    {
+      /* So that resuming does not take the server's part for the right one. */
+      hoist_config_set (&part->tag, md5);
+      return FALSE;
+    }
+  if (receipt.version == NULL)
+    return report_unconfirmed (error);
+
+  hoist_config_set (&part->tag, receipt.version);
+  part->stored = part->length;
+  return TRUE;
+}
+
+static HoistBody *
+build_manifest (const HoistParts *parts)
+{
+  g_autoptr (GString) text =
+    g_string_new ("<CompleteMultipartUpload xmlns=\"http://s3.amazonaws.com/doc/2006-03-01/\">");
+
+  for (guint i = 0; i < parts->count; i++)
+    {
+      const HoistPart *part = &parts->list[i];
+      g_autofree char *element =
+        g_markup_printf_escaped ("<Part><PartNumber>%u</PartNumber><ETag>\"%s\"</ETag></Part>",
+                                 part->number, part->tag != NULL ? part->tag : "");
+
+      g_string_append (text, element);
+    }
+  return hoist_body_new_text (g_string_append (text, "</CompleteMultipartUpload>")->str);
+}
+
+static gboolean
+hoist_s3_finish_parts (HoistDestination *destination,
+                       const HoistTarget *target,
+                       const HoistParts *parts,
+                       HoistReceipt *receipt,
+                       GCancellable *cancellable,
+                       GError **error)
+{
+  g_autofree char *key = hoist_target_get_path (target);
+  g_autofree char *query = build_query ("uploadId=", parts->token);
+  g_autoptr (SoupMessageHeaders) headers = soup_message_headers_new (SOUP_MESSAGE_HEADERS_REQUEST);
+  g_autoptr (HoistBody) body = build_manifest (parts);
+  const HoistS3Request request = { "POST",  key,  query,
+                                   headers, body, .flags = HOIST_REQUEST_SLOW_REPLY };
+  g_autoptr (HoistReply) reply = NULL;
+  g_autoptr (xmlDoc) document = NULL;
+  g_autofree char *etag = NULL;
+
+  soup_message_headers_append (headers, "Content-Type", "application/xml");
+  reply = hoist_s3_send_guarded (HOIST_S3 (destination), target, &request, cancellable, error);
+  if (reply == NULL)
+    return FALSE;
+
+  document = hoist_s3_parse (reply->body, "CompleteMultipartUploadResult", NULL);
+  if (document == NULL)
+    return report_unconfirmed (error);
+
+  etag = hoist_xml_child_text (xmlDocGetRootElement (document), NULL, "ETag");
+  receipt->version = hoist_s3_clean_etag (etag);
+  receipt->verified = HOIST_VERIFIED_HASH;
+  for (guint i = 0; i < parts->count; i++)
+    if (!hoist_s3_etag_is_md5 (parts->list[i].tag))
+      receipt->verified = HOIST_VERIFIED_NOTHING;
+  return TRUE;
+}
+
+static gboolean
+abort_upload (
+  HoistS3 *self, const char *key, const char *token, GCancellable *cancellable, GError **error)
+{
+  g_autofree char *query = build_query ("uploadId=", token);
+  const HoistS3Request request = { "DELETE", key, query, .flags = HOIST_REQUEST_REPEATABLE };
+  g_autoptr (GError) failure = NULL;
+  guint status = 0;
+  g_autoptr (HoistReply) reply =
+    hoist_s3_bucket_send (self->bucket, &request, &status, cancellable, &failure);
+
+  return reply != NULL || status == SOUP_STATUS_NOT_FOUND ||
+         forgive (&failure, HOIST_ERROR_PARTS_GONE, error);
+}
+
+static gboolean
+abort_if_empty (
+  HoistS3 *self, const char *key, const char *token, GCancellable *cancellable, GError **error)
+{
+  g_autoptr (GError) failure = NULL;
+  g_autoptr (xmlDoc) page = list_parts (self, key, token, 0, cancellable, &failure);
+
+  if (page == NULL)
+    return forgive (&failure, HOIST_ERROR_PARTS_GONE, error);
+  return hoist_xml_child (xmlDocGetRootElement (page), NULL, "Part") != NULL ||
+         abort_upload (self, key, token, cancellable, error);
+}
+
+/* An upload whose id never reached us can only be told by its key, and by having no parts. */
+static gboolean
+abort_unconfirmed (HoistS3 *self, const char *key, GCancellable *cancellable, GError **error)
+{
+  g_autofree char *start = build_query ("prefix=", key);
+  g_autofree char *query = g_strconcat (start, "&uploads=", NULL);
+  const HoistS3Request request = { "GET", .query = query, .flags = HOIST_REQUEST_LONG_REPLY };
+  g_autoptr (xmlDoc) page = ask (self, &request, "ListMultipartUploadsResult", cancellable, error);
+
+  if (page == NULL)
+    return FALSE;
+
+  for (const xmlNode *node = hoist_xml_child (xmlDocGetRootElement (page), NULL, "Upload");
+       node != NULL; node = hoist_xml_next (node))
+    {
+      g_autofree char *its_key = hoist_xml_child_text (node, NULL, "Key");
+      g_autofree char *token = hoist_xml_child_text (node, NULL, "UploadId");
+
+      if (g_strcmp0 (its_key, key) == 0 && token != NULL && *token != '\0' &&
+          !abort_if_empty (self, key, token, cancellable, error))
+        return FALSE;
+    }
+  return TRUE;
+}
+
+static gboolean
+hoist_s3_abort_parts (HoistDestination *destination,
+                      const HoistTarget *target,
+                      const char *token,
+                      GCancellable *cancellable,
+                      GError **error)
+{
+  HoistS3 *self = HOIST_S3 (destination);
+  g_autofree char *key = hoist_target_get_path (target);
+  g_autoptr (GError) failure = NULL;
+
+  /* Without an id, the same request would delete the object. */
+  g_return_val_if_fail (token != NULL && *token != '\0', FALSE);
+
+  if (!g_regex_match_simple (PROPOSED_TOKEN, token, 0, 0))
+    return abort_upload (self, key, token, cancellable, error);
+
+  abort_unconfirmed (self, key, cancellable, &failure);
+  return forgive (&failure, HOIST_ERROR_FORBIDDEN, error);
+}
+
+void
+hoist_s3_init_parts (HoistDestinationClass *klass)
+{
+  klass->begin_parts = hoist_s3_begin_parts;
+  klass->resume_parts = hoist_s3_resume_parts;
+  klass->put_part = hoist_s3_put_part;
+  klass->finish_parts = hoist_s3_finish_parts;
+  klass->abort_parts = hoist_s3_abort_parts;
+}

@@ -1,0 +1,269 @@
+#include "config.h"
+
+#include <glib/gi18n.h>
+
+#include "destinations/hoist-s3-reply.h"
+
+#define MD5_SIZE 16
+#define MAX_QUOTED_LENGTH 300
+
+/* clang-format off */
+static const struct
+{
+  const char *pattern; /* for the start of "Code: Message" */
+  HoistErrorCode code;
+  const char *message;
+} refusals[] = {
+  { "ExpiredToken|TokenRefreshRequired|InvalidToken", HOIST_ERROR_SIGN_IN,
+    N_("The temporary credentials have expired or are not valid. Renew them.") },
+  /* Garage tells a wrong key from a missing permission only in words. */
+  { "InvalidAccessKeyId|SignatureDoesNotMatch|Unauthorized|AccessDenied.*(No such key|Invalid signature)",
+    HOIST_ERROR_SIGN_IN, N_("The server does not accept the access key or its secret. Enter them again.") },
+  { "AccessDenied.*cap exceeded|.*(Quota|StorageFull)|AccessDenied.*quota", HOIST_ERROR_QUOTA,
+    N_("The bucket is full. Free some space, or raise its quota.") },
+  { "AccessDenied|AllAccessDisabled", HOIST_ERROR_FORBIDDEN,
+    N_("The access key has no permission for this. Check the bucket’s policy.") },
+  { "NoSuchBucket|InvalidBucketName", HOIST_ERROR_SETUP,
+    N_("There is no such bucket. Check its name, or create it first.") },
+  { "PermanentRedirect|AuthorizationHeaderMalformed|IllegalLocationConstraint|InvalidRegion",
+    HOIST_ERROR_SETUP, N_("The bucket is not in this region. Check the region and the endpoint.") },
+  { "NoSuchUpload|InvalidPart", HOIST_ERROR_PARTS_GONE,
+    N_("The server has forgotten the parts that were sent. Send the file again.") },
+  { "BadDigest|InvalidDigest|IncompleteBody", HOIST_ERROR_SERVER,
+    N_("The file was damaged on its way. Try again.") },
+  { "RequestTimeTooSkewed", HOIST_ERROR_SERVER,
+    N_("The clocks of this computer and the server differ. Set the time, and try again.") },
+  { "RequestTimeout|InternalError|ConditionalRequestConflict|OperationAborted", HOIST_ERROR_SERVER,
+    N_("The server had a passing problem. Try again.") },
+  { "SlowDown", HOIST_ERROR_THROTTLED, N_("The server asks to slow down.") },
+  { "PreconditionFailed|XMinioObjectExistsAsDirectory", HOIST_ERROR_EXISTS,
+    N_("This name is taken on the server.") },
+  { "KeyTooLong|XMinioInvalidObjectName|XMinioInvalidResourceName|InvalidURI", HOIST_ERROR_BAD_NAME,
+    N_("The server does not accept this name. Shorten or change it.") },
+  { "EntityTooLarge", HOIST_ERROR_TOO_LARGE, N_("The file is larger than the server accepts.") },
+};
+/* clang-format on */
+
+xmlDoc *
+hoist_s3_parse (GBytes *body, const char *name, GError **error)
+{
+  gsize size = 0;
+  const char *data = g_bytes_get_data (body, &size);
+  gsize start = 0;
+  g_autoptr (GBytes) trimmed = NULL;
+  g_autoptr (xmlDoc) document = NULL;
+
+  /* A server that is still at work sends white space to keep the connection open. */
+  while (start < size && g_ascii_isspace (data[start]))
+    start++;
+  trimmed = g_bytes_new_from_bytes (body, start, size - start);
+
+  document = hoist_xml_parse (trimmed, NULL);
+  if (document != NULL && hoist_xml_is (xmlDocGetRootElement (document), NULL, name))
+    return g_steal_pointer (&document);
+
+  g_set_error_literal (error, HOIST_ERROR, HOIST_ERROR_FAILED,
+                       _("The server does not answer as S3 does. Check the endpoint."));
+  if (error != NULL)
+    hoist_error_set_detail (*error, "Expected the XML document %s", name);
+  return NULL;
+}
+
+static char *
+quote_refusal (const xmlNode *root)
+{
+  g_autofree char *code = hoist_xml_child_text (root, NULL, "Code");
+  g_autofree char *message = hoist_xml_child_text (root, NULL, "Message");
+  g_autofree char *text = g_strjoin (": ", code != NULL ? code : "", message, NULL);
+
+  text[MIN (strlen (text), MAX_QUOTED_LENGTH)] = '\0';
+  return g_utf8_make_valid (g_strdelimit (text, "\r\n\t", ' '), -1);
+}
+
+static GError *
+explain_refusal (const char *refusal, const GError *by_status)
+{
+  for (gsize i = 0; i < G_N_ELEMENTS (refusals); i++)
+    if (g_regex_match_simple (refusals[i].pattern, refusal, G_REGEX_ANCHORED, 0))
+      return g_error_new_literal (HOIST_ERROR, refusals[i].code, _(refusals[i].message));
+
+  if (by_status != NULL && by_status->code != HOIST_ERROR_FAILED)
+    return g_error_copy (by_status);
+
+  /* Translators: %s is the server's own reason, in English */
+  return g_error_new (HOIST_ERROR, by_status != NULL ? HOIST_ERROR_FAILED : HOIST_ERROR_SERVER,
+                      _("The server refused the request (%s)"), refusal);
+}
+
+static gboolean
+may_be_refusal (const HoistReply *reply)
+{
+  gsize size = 0;
+  const char *data = g_bytes_get_data (reply->body, &size);
+
+  return size > 0 && g_strstr_len (data, (gssize) size, "<Error") != NULL;
+}
+
+gboolean
+hoist_s3_check_reply (const HoistReply *reply, char **region, GError **error)
+{
+  g_autoptr (xmlDoc) document =
+    may_be_refusal (reply) ? hoist_s3_parse (reply->body, "Error", NULL) : NULL;
+  const xmlNode *root = document != NULL ? xmlDocGetRootElement (document) : NULL;
+  g_autoptr (GError) by_status = NULL;
+  g_autofree char *refusal = NULL;
+  GError *result = NULL;
+
+  if (hoist_reply_check (reply, &by_status) && root == NULL)
+    return TRUE;
+
+  if (region != NULL)
+    *region = g_strdup (soup_message_headers_get_one (reply->headers, "x-amz-bucket-region"));
+  if (region != NULL && *region == NULL)
+    *region = hoist_xml_child_text (root, NULL, "Region");
+
+  refusal = quote_refusal (root);
+  result = root != NULL ? explain_refusal (refusal, by_status) : g_error_copy (by_status);
+  hoist_error_set_detail (result, "%s\n%s", reply->summary, refusal);
+  hoist_error_set_retry_after (result, hoist_error_get_retry_after (by_status));
+  g_propagate_error (error, result);
+  return FALSE;
+}
+
+char *
+hoist_s3_clean_etag (const char *etag)
+{
+  const char *start = NULL;
+
+  if (etag == NULL)
+    return NULL;
+
+  start = g_str_has_prefix (etag, "W/") ? etag + strlen ("W/") : etag;
+  start += strspn (start, "\"");
+  return *start != '\0' ? g_utf8_make_valid (start, (gssize) strcspn (start, "\"")) : NULL;
+}
+
+gboolean
+hoist_s3_etag_is_md5 (const char *etag)
+{
+  return etag != NULL && strspn (etag, "0123456789abcdefABCDEF") == 2 * MD5_SIZE &&
+         etag[2 * MD5_SIZE] == '\0';
+}
+
+static void
+set_etag (HoistRemote *remote, const char *etag)
+{
+  remote->version = hoist_s3_clean_etag (etag);
+  if (hoist_s3_etag_is_md5 (remote->version))
+    remote->md5 = g_ascii_strdown (remote->version, -1);
+}
+
+gboolean
+hoist_s3_is_truncated (const xmlNode *page)
+{
+  g_autofree char *text = hoist_xml_child_text (page, NULL, "IsTruncated");
+
+  return text != NULL && g_ascii_strcasecmp (g_strstrip (text), "true") == 0;
+}
+
+/* @node is a Contents or a CommonPrefixes. FALSE if its key is not one that was asked for. */
+static gboolean
+add_entry (GPtrArray *remotes, const xmlNode *node, gboolean encoded, const char *prefix)
+{
+  gboolean is_object = hoist_xml_is (node, NULL, "Contents");
+  g_autofree char *text = hoist_xml_child_text (node, NULL, is_object ? "Key" : "Prefix");
+  g_autofree char *key = encoded && text != NULL
+                           ? g_uri_unescape_string (g_strdelimit (text, "+", ' '), NULL)
+                           : g_strdup (text);
+  g_autofree char *etag = hoist_xml_child_text (node, NULL, "ETag");
+  HoistRemote *remote = NULL;
+  char *name = NULL;
+  char *slash = NULL;
+
+  if (key == NULL || !g_str_has_prefix (key, prefix))
+    return FALSE;
+
+  /* Hoist sends no name that is not UTF-8, so such a one is never in its way. */
+  name = key + strlen (prefix);
+  if (!g_utf8_validate (name, -1, NULL))
+    return TRUE;
+
+  slash = strchr (name, '/');
+  if (slash != NULL)
+    *slash = '\0';
+
+  remote = hoist_remote_new (name);
+  remote->is_folder = slash != NULL || *name == '\0';
+  if (!remote->is_folder)
+    {
+      remote->size = hoist_xml_child_number (node, NULL, "Size");
+      set_etag (remote, etag);
+    }
+  g_ptr_array_add (remotes, remote);
+  return TRUE;
+}
+
+gboolean
+hoist_s3_read_listing (
+  GBytes *body, const char *prefix, GPtrArray *remotes, char **next_token, GError **error)
+{
+  g_autoptr (xmlDoc) document = hoist_s3_parse (body, "ListBucketResult", error);
+  const xmlNode *root = document != NULL ? xmlDocGetRootElement (document) : NULL;
+  g_autofree char *encoding = hoist_xml_child_text (root, NULL, "EncodingType");
+  g_autofree char *token = hoist_xml_child_text (root, NULL, "NextContinuationToken");
+  gboolean truncated = hoist_s3_is_truncated (root);
+  gboolean whole = !truncated || (token != NULL && *token != '\0');
+
+  if (root == NULL)
+    return FALSE;
+
+  for (const xmlNode *node = root->children; node != NULL && whole; node = node->next)
+    if (hoist_xml_is (node, NULL, "Contents") || hoist_xml_is (node, NULL, "CommonPrefixes"))
+      whole = add_entry (remotes, node, g_strcmp0 (encoding, "url") == 0, prefix);
+
+  if (!whole)
+    {
+      g_set_error_literal (error, HOIST_ERROR, HOIST_ERROR_FAILED,
+                           _("The server’s list of files makes no sense, so Hoist cannot tell "
+                             "which names are taken. Check the endpoint."));
+      return FALSE;
+    }
+
+  *next_token = truncated ? g_steal_pointer (&token) : NULL;
+  return TRUE;
+}
+
+/* rclone notes the MD5 of what it sends in parts, in base64. */
+static char *
+read_noted_md5 (const char *base64)
+{
+  gsize size = 0;
+  g_autofree guchar *digest = g_base64_decode (base64, &size);
+  GString *hex = NULL;
+
+  if (size != MD5_SIZE)
+    return NULL;
+
+  hex = g_string_new (NULL);
+  for (gsize i = 0; i < size; i++)
+    g_string_append_printf (hex, "%02x", digest[i]);
+  return g_string_free (hex, FALSE);
+}
+
+HoistRemote *
+hoist_s3_read_head (const char *name, SoupMessageHeaders *headers)
+{
+  HoistRemote *remote = hoist_remote_new (name);
+  const char *mtime = soup_message_headers_get_one (headers, "x-amz-meta-mtime");
+  const char *noted_md5 = soup_message_headers_get_one (headers, "x-amz-meta-md5chksum");
+
+  if (soup_message_headers_get_one (headers, "Content-Length") != NULL)
+    remote->size = soup_message_headers_get_content_length (headers);
+  if (mtime != NULL)
+    remote->mtime = g_ascii_strtoll (mtime, NULL, 10);
+
+  set_etag (remote, soup_message_headers_get_one (headers, "ETag"));
+  if (remote->md5 == NULL && noted_md5 != NULL)
+    remote->md5 = read_noted_md5 (noted_md5);
+  return remote;
+}

@@ -1,0 +1,25 @@
+/* Reads what S3 servers answer. No I/O. */
+#pragma once
+
+#include "destinations/hoist-destination.h"
+#include "destinations/hoist-xml.h"
+
+/* The document in @body, if its root is called @name. */
+xmlDoc *hoist_s3_parse (GBytes *body, const char *name, GError **error);
+
+/* Like hoist_reply_check(), but goes by S3's error document, even under status 200. Only its code
+ * and message are passed on: the rest may repeat the session token. @region (optional) gets the
+ * region that a refusal names. */
+gboolean hoist_s3_check_reply (const HoistReply *reply, char **region, GError **error);
+
+/* Adds what one page of ListObjectsV2 shows directly below @prefix to @remotes. The marker of the
+ * folder itself comes as a folder with an empty name. @next_token is NULL after the last page. */
+gboolean hoist_s3_read_listing (
+  GBytes *body, const char *prefix, GPtrArray *remotes, char **next_token, GError **error);
+/* An object as the reply to HEAD describes it. */
+HoistRemote *hoist_s3_read_head (const char *name, SoupMessageHeaders *headers);
+
+/* Without its quotes. NULL for a missing or empty one. */
+char *hoist_s3_clean_etag (const char *etag);
+gboolean hoist_s3_etag_is_md5 (const char *etag);
+gboolean hoist_s3_is_truncated (const xmlNode *page);

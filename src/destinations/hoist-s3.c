@@ -1,0 +1,304 @@
+#include "config.h"
+
+#include <glib/gi18n.h>
+
+#include "destinations/hoist-s3-private.h"
+
+#define MIB ((goffset) 1024 * 1024)
+#define MAX_KEY_BYTES 1024
+#define PAGE_SIZE 1000
+#define MAX_PAGES 5000
+
+G_DEFINE_FINAL_TYPE (HoistS3, hoist_s3, HOIST_TYPE_DESTINATION)
+
+static GPtrArray *
+new_remotes (void)
+{
+  return g_ptr_array_new_with_free_func ((GDestroyNotify) hoist_remote_free);
+}
+
+static char *
+get_prefix (const char *path)
+{
+  return g_strconcat (path, *path != '\0' ? "/" : "", NULL);
+}
+
+static GBytes *
+fetch_page (HoistS3 *self,
+            const char *prefix,
+            guint size,
+            const char *token,
+            GCancellable *cancellable,
+            GError **error)
+{
+  g_autoptr (GString) query = g_string_new (NULL);
+  g_autoptr (HoistReply) reply = NULL;
+  HoistS3Request request = { "GET", .flags = HOIST_REQUEST_LONG_REPLY };
+
+  if (token != NULL)
+    {
+      g_string_append (query, "continuation-token=");
+      g_string_append_c (g_string_append_uri_escaped (query, token, NULL, FALSE), '&');
+    }
+  g_string_append_printf (query,
+                          "delimiter=%%2F&encoding-type=url&list-type=2&max-keys=%u&prefix=", size);
+  request.query = g_string_append_uri_escaped (query, prefix, NULL, FALSE)->str;
+
+  reply = hoist_s3_bucket_send (self->bucket, &request, NULL, cancellable, error);
+  return reply != NULL ? g_bytes_ref (reply->body) : NULL;
+}
+
+/* What lies directly in the folder @prefix and starts with @stem. With @first_only, the listing
+ * ends once it has an entry. */
+static GPtrArray *
+list_prefix (HoistS3 *self,
+             const char *prefix,
+             const char *stem,
+             gboolean first_only,
+             GCancellable *cancellable,
+             GError **error)
+{
+  g_autoptr (GPtrArray) remotes = new_remotes ();
+  g_autofree char *start = g_strconcat (prefix, stem, NULL);
+  g_autofree char *token = NULL;
+
+  for (guint pages = 0; pages < MAX_PAGES; pages++)
+    {
+      g_autofree char *previous = g_steal_pointer (&token);
+      g_autoptr (GBytes) page =
+        fetch_page (self, start, first_only ? 1 : PAGE_SIZE, previous, cancellable, error);
+
+      if (page == NULL || !hoist_s3_read_listing (page, prefix, remotes, &token, error))
+        return NULL;
+      if (token == NULL || (first_only && remotes->len > 0))
+        return g_steal_pointer (&remotes);
+      if (g_strcmp0 (token, previous) == 0 || remotes->len > MAX_PAGES * PAGE_SIZE)
+        break;
+    }
+
+  g_set_error_literal (error, HOIST_ERROR, HOIST_ERROR_FAILED,
+                       _("The server’s list of this folder does not end. Choose a folder with "
+                         "fewer than five million entries."));
+  return NULL;
+}
+
+static gpointer
+report_missing (GError **error)
+{
+  g_set_error_literal (error, HOIST_ERROR, HOIST_ERROR_NOT_FOUND,
+                       _("The bucket holds nothing under this name."));
+  return NULL;
+}
+
+static GPtrArray *
+hoist_s3_list (HoistDestination *destination,
+               const HoistFolder *folder,
+               GCancellable *cancellable,
+               GError **error)
+{
+  g_autofree char *prefix = get_prefix (folder->path);
+  g_autoptr (GPtrArray) remotes =
+    list_prefix (HOIST_S3 (destination), prefix, "", FALSE, cancellable, error);
+
+  if (remotes == NULL)
+    return NULL;
+  if (remotes->len == 0 && *prefix != '\0')
+    return report_missing (error);
+
+  for (guint i = remotes->len; i-- > 0;)
+    if (*((HoistRemote *) g_ptr_array_index (remotes, i))->name == '\0')
+      g_ptr_array_remove_index (remotes, i);
+  return g_steal_pointer (&remotes);
+}
+
+static HoistRemote *
+stat_folder (HoistS3 *self, const HoistTarget *target, GCancellable *cancellable, GError **error)
+{
+  g_autofree char *key = hoist_target_get_path (target);
+  g_autofree char *prefix = get_prefix (key);
+  g_autoptr (GPtrArray) inside = list_prefix (self, prefix, "", TRUE, cancellable, error);
+  HoistRemote *remote = NULL;
+
+  if (inside == NULL)
+    return NULL;
+  if (inside->len == 0)
+    return report_missing (error);
+
+  remote = hoist_remote_new (target->name);
+  remote->is_folder = TRUE;
+  return remote;
+}
+
+/* An object sorts before all other keys that start with its name. */
+static HoistRemote *
+stat_by_listing (HoistS3 *self,
+                 const HoistTarget *target,
+                 GCancellable *cancellable,
+                 GError **error)
+{
+  g_autofree char *prefix = get_prefix (target->folder.path);
+  g_autoptr (GPtrArray) first = list_prefix (self, prefix, target->name, TRUE, cancellable, error);
+  const HoistRemote *remote = first != NULL && first->len > 0 ? g_ptr_array_index (first, 0) : NULL;
+
+  if (first == NULL)
+    return NULL;
+  if (remote != NULL && g_str_equal (remote->name, target->name))
+    return hoist_remote_copy (remote);
+  return stat_folder (self, target, cancellable, error);
+}
+
+static HoistRemote *
+hoist_s3_stat (HoistDestination *destination,
+               const HoistTarget *target,
+               GCancellable *cancellable,
+               GError **error)
+{
+  HoistS3 *self = HOIST_S3 (destination);
+  g_autofree char *key = hoist_target_get_path (target);
+  g_autoptr (GError) failure = NULL;
+  guint status = 0;
+  g_autoptr (HoistReply) reply = hoist_s3_bucket_send (
+    self->bucket, &(HoistS3Request){ "HEAD", .key = key }, &status, cancellable, &failure);
+
+  if (reply != NULL)
+    return hoist_s3_read_head (target->name, reply->headers);
+  if (status == SOUP_STATUS_NOT_FOUND)
+    return stat_folder (self, target, cancellable, error);
+
+  /* A refused HEAD gives no reason. A listing does, and serves a key that may not read. */
+  if (status == SOUP_STATUS_BAD_REQUEST || status == SOUP_STATUS_FORBIDDEN)
+    return stat_by_listing (self, target, cancellable, error);
+
+  g_propagate_error (error, g_steal_pointer (&failure));
+  return NULL;
+}
+
+static gboolean
+hoist_s3_read (HoistDestination *destination,
+               const HoistTarget *target,
+               HoistSink sink,
+               gpointer sink_data,
+               GCancellable *cancellable,
+               GError **error)
+{
+  g_autofree char *key = hoist_target_get_path (target);
+  const HoistS3Request request = { "GET", .key = key, .sink = sink, .sink_data = sink_data };
+  g_autoptr (HoistReply) reply =
+    hoist_s3_bucket_send (HOIST_S3 (destination)->bucket, &request, NULL, cancellable, error);
+
+  return reply != NULL;
+}
+
+static gboolean
+hoist_s3_check_name (HoistDestination *destination, const HoistTarget *target, GError **error)
+{
+  g_autofree char *key = hoist_target_get_path (target);
+
+  if (strlen (key) > MAX_KEY_BYTES)
+    {
+      g_set_error_literal (error, HOIST_ERROR, HOIST_ERROR_BAD_NAME,
+                           _("S3 allows a path of at most 1,024 bytes. Shorten the names in it."));
+      return FALSE;
+    }
+
+  /* Replies repeat the key in XML, which cannot carry most of these. */
+  for (const char *at = target->name; *at != '\0'; at++)
+    if (g_ascii_iscntrl (*at))
+      {
+        g_set_error (error, HOIST_ERROR, HOIST_ERROR_BAD_NAME,
+                     _("The name holds the control character U+%04X. Rename it."), (guint) *at);
+        return FALSE;
+      }
+  return TRUE;
+}
+
+static char *
+hoist_s3_get_url (HoistDestination *destination, const HoistTarget *target)
+{
+  g_autofree char *key = hoist_target_get_path (target);
+
+  return hoist_s3_bucket_get_url (HOIST_S3 (destination)->bucket, key);
+}
+
+static gboolean
+hoist_s3_connect (HoistDestination *destination,
+                  const HoistConfig *config,
+                  HoistFeatures *features,
+                  GCancellable *cancellable,
+                  GError **error)
+{
+  HoistS3 *self = HOIST_S3 (destination);
+  g_autofree char *prefix = get_prefix (config->folder);
+  g_autoptr (GPtrArray) first = NULL;
+  g_autoptr (GError) failure = NULL;
+
+  self->bucket = hoist_s3_bucket_new (destination, config, error);
+  if (self->bucket == NULL)
+    return FALSE;
+
+  first = list_prefix (self, prefix, "", TRUE, cancellable, &failure);
+  if (g_error_matches (failure, HOIST_ERROR, HOIST_ERROR_NOT_FOUND) ||
+      g_error_matches (failure, HOIST_ERROR, HOIST_ERROR_FAILED))
+    {
+      g_set_error_literal (error, HOIST_ERROR, HOIST_ERROR_SETUP,
+                           _("No S3 bucket answers at this address. Check the endpoint: it is "
+                             "that of the S3 API, without the bucket’s name."));
+      if (error != NULL)
+        hoist_error_set_detail (*error, "%s", hoist_error_get_detail (failure) ?: failure->message);
+      return FALSE;
+    }
+  if (first == NULL && !g_error_matches (failure, HOIST_ERROR, HOIST_ERROR_FORBIDDEN))
+    {
+      g_propagate_error (error, g_steal_pointer (&failure));
+      return FALSE;
+    }
+
+  self->needs_condition = first == NULL && !config->allow_blind_replace;
+  if (config->url == NULL)
+    self->condition = HOIST_S3_CONDITION_HONOURED;
+
+  *features = (HoistFeatures){
+    .has_folders = TRUE,
+    .folders_are_implied = TRUE,
+    .can_list = first != NULL,
+    .can_stat = first != NULL,
+    .can_read = first != NULL,
+    .can_replace = TRUE,
+    .put_is_atomic = TRUE,
+    .max_parts = 10000,
+    .max_parallel_parts = 16,
+    .max_put_size = 16 * MIB,
+    .part_size = 8 * MIB,
+    .min_part_size = 5 * MIB,
+  };
+  return TRUE;
+}
+
+static void
+hoist_s3_finalize (GObject *object)
+{
+  g_clear_pointer (&HOIST_S3 (object)->bucket, hoist_s3_bucket_free);
+
+  G_OBJECT_CLASS (hoist_s3_parent_class)->finalize (object);
+}
+
+static void
+hoist_s3_class_init (HoistS3Class *klass)
+{
+  HoistDestinationClass *destination_class = HOIST_DESTINATION_CLASS (klass);
+
+  G_OBJECT_CLASS (klass)->finalize = hoist_s3_finalize;
+  destination_class->connect = hoist_s3_connect;
+  destination_class->check_name = hoist_s3_check_name;
+  destination_class->get_url = hoist_s3_get_url;
+  destination_class->list = hoist_s3_list;
+  destination_class->stat = hoist_s3_stat;
+  destination_class->read = hoist_s3_read;
+  hoist_s3_init_put (destination_class);
+  hoist_s3_init_parts (destination_class);
+}
+
+static void
+hoist_s3_init (HoistS3 *self)
+{
+}
