@@ -1,7 +1,8 @@
 /* The saved destinations as the window sees them, and which one is current. It follows what
  * hoist-cli changes too.
  *
- * Signals: "changed" once it has loaded, and whenever the list or the current one changes. */
+ * Signals: "changed" once it has loaded, and whenever the list or the current one changes;
+ * "stored" (const HoistConfig *) after hoist_destinations_store(). */
 #pragma once
 
 #include "destinations/hoist-config.h"
@@ -21,3 +22,24 @@ void hoist_destinations_set_current (HoistDestinations *self, const char *id);
 GPtrArray *hoist_destinations_get_saved (HoistDestinations *self);
 /* Why the saved ones could not be read, or NULL. */
 const GError *hoist_destinations_get_error (HoistDestinations *self);
+/* The saved one with @id, or NULL. */
+const HoistConfig *hoist_destinations_find (HoistDestinations *self, const char *id);
+
+typedef struct
+{
+  const HoistConfig *config; /* with its id, and the secret that it was given */
+  gboolean secret_lasts;
+  const GError *error;
+} HoistSaveResult;
+
+typedef void (*HoistSaveFunc) (gpointer owner, const HoistSaveResult *result);
+
+/* These two work in a thread, and keep the object @owner alive until they have called @done. */
+void hoist_destinations_store (HoistDestinations *self,
+                               const HoistConfig *config,
+                               HoistSaveFunc done,
+                               gpointer owner);
+void hoist_destinations_remove (HoistDestinations *self,
+                                const HoistConfig *config,
+                                HoistSaveFunc done,
+                                gpointer owner);

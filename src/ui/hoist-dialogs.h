@@ -6,6 +6,7 @@
 #include "upload/hoist-uploader.h"
 
 void hoist_show_add_destination (GtkWindow *parent);
+void hoist_show_import (GtkWindow *parent);
 void hoist_show_preferences (GtkWindow *parent);
 void hoist_show_shortcuts (GtkWindow *parent);
 void hoist_show_about (GtkWindow *parent);

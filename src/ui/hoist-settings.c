@@ -1,5 +1,6 @@
 #include "config.h"
 
+#include "ui/hoist-destinations.h"
 #include "ui/hoist-settings.h"
 #include "ui/hoist-uninstalled.h"
 
@@ -72,6 +73,15 @@ apply_options (HoistUploader *uploader)
   hoist_uploader_set_options (uploader, &options);
 }
 
+static void
+on_destination_stored (HoistUploader *uploader, const HoistConfig *config)
+{
+  const HoistHold *hold = hoist_uploader_get_hold (uploader);
+
+  if (hold != NULL && hold->config != NULL && g_strcmp0 (hold->config->id, config->id) == 0)
+    hoist_uploader_mend (uploader, config);
+}
+
 void
 hoist_settings_follow (HoistUploader *uploader)
 {
@@ -93,6 +103,8 @@ hoist_settings_follow (HoistUploader *uploader)
   for (gsize i = 0; i < G_N_ELEMENTS (rules); i++)
     g_signal_connect_object (hoist_settings_get (), rules[i].signal, G_CALLBACK (rules[i].apply),
                              uploader, G_CONNECT_SWAPPED);
+  g_signal_connect_object (hoist_destinations_get_default (), "stored",
+                           G_CALLBACK (on_destination_stored), uploader, G_CONNECT_SWAPPED);
 
   apply_speed_limit (uploader);
   apply_metered_rule (uploader);

@@ -10,5 +10,6 @@ GSettings *hoist_settings_get (void);
 /* For one drop. Clear it with hoist_options_clear(). */
 HoistOptions hoist_settings_get_options (void);
 
-/* Gives @uploader the speed limit, the metered rule and the options, now and on each change. */
+/* Gives @uploader the speed limit, the metered rule and the options, now and on each change.
+ * A held destination goes on when its settings are edited. */
 void hoist_settings_follow (HoistUploader *uploader);

@@ -1,0 +1,127 @@
+#include "config.h"
+
+#include <glib/gi18n.h>
+
+#include "transport/hoist-error.h"
+#include "ui/hoist-consent.h"
+#include "ui/hoist-dialog.h"
+
+#define FINGERPRINT_LINE_LENGTH 24 /* eight bytes */
+
+typedef struct
+{
+  HoistConfig *config;
+  HoistAgreedFunc agreed;
+} Question;
+
+static void
+question_free (gpointer data)
+{
+  g_autofree Question *question = data;
+
+  hoist_config_free (question->config);
+}
+
+static void
+on_agreed (AdwMessageDialog *dialog, const char *response, gpointer owner)
+{
+  Question *question = g_object_get_data (G_OBJECT (dialog), "question");
+
+  question->agreed (owner, question->config);
+}
+
+static GtkWidget *
+new_fingerprint_label (const char *fingerprint)
+{
+  g_autofree char *lines = g_strdup (fingerprint);
+  GtkWidget *label = NULL;
+
+  for (gsize i = FINGERPRINT_LINE_LENGTH - 1; i < strlen (fingerprint); i += FINGERPRINT_LINE_LENGTH)
+    lines[i] = '\n';
+
+  label = gtk_label_new (lines);
+  gtk_widget_add_css_class (label, "monospace");
+  return label;
+}
+
+static AdwMessageDialog *
+new_certificate_dialog (GtkWindow *parent, const HoistConfig *config, const char *fingerprint)
+{
+  gboolean changed = config->pinned_fingerprint != NULL;
+  AdwMessageDialog *dialog = hoist_dialog_new_question (
+    parent, changed ? _("Certificate Has Changed") : _("Trust This Certificate?"), _("_Trust"));
+  g_autofree char *server = hoist_config_get_server (config);
+
+  adw_message_dialog_format_body (
+    dialog,
+    _("The identity of %s cannot be verified, so someone may be listening in. Trust it only if "
+      "the server’s owner gives you the same SHA-256 fingerprint:"),
+    server);
+  adw_message_dialog_set_extra_child (dialog, new_fingerprint_label (fingerprint));
+  return dialog;
+}
+
+gboolean
+hoist_consent_ask (GtkWindow *parent,
+                   const HoistConfig *config,
+                   const GError *error,
+                   HoistAgreedFunc agreed,
+                   gpointer owner)
+{
+  g_autoptr (HoistConfig) consenting = hoist_config_copy (config);
+  g_autofree char *server = hoist_config_get_server (config);
+  const char *fingerprint = hoist_error_get_fingerprint (error);
+  AdwMessageDialog *dialog = NULL;
+  Question *question = NULL;
+
+  if (g_error_matches (error, HOIST_ERROR, HOIST_ERROR_CERTIFICATE) && fingerprint != NULL)
+    {
+      dialog = new_certificate_dialog (parent, config, fingerprint);
+      hoist_config_set (&consenting->pinned_fingerprint, fingerprint);
+    }
+  else if (g_error_matches (error, HOIST_ERROR, HOIST_ERROR_PLAIN_HTTP))
+    {
+      dialog = hoist_dialog_new_question (parent, _("Connect Without Encryption?"), _("C_onnect Anyway"));
+      adw_message_dialog_format_body (dialog,
+                                      _("Anyone on the network could read your password and the "
+                                        "files that you send to %s. Use an https address if the "
+                                        "server has one."),
+                                      server);
+      consenting->allow_plain_http = TRUE;
+    }
+  else if (g_error_matches (error, HOIST_ERROR, HOIST_ERROR_MAY_REPLACE))
+    {
+      dialog = hoist_dialog_new_question (parent, _("Allow Files to Be Replaced?"), _("_Allow"));
+      adw_message_dialog_format_body (dialog,
+                                      _("“%s” replaces a file when one of the same name arrives, "
+                                        "and Hoist cannot check for that first."),
+                                      config->name);
+      consenting->allow_blind_replace = TRUE;
+    }
+  else
+    {
+      return FALSE;
+    }
+
+  question = g_new (Question, 1);
+  *question = (Question){ g_steal_pointer (&consenting), agreed };
+  g_object_set_data_full (G_OBJECT (dialog), "question", question, question_free);
+  g_signal_connect_object (dialog, "response::agree", G_CALLBACK (on_agreed), owner, 0);
+  gtk_window_present (GTK_WINDOW (dialog));
+  return TRUE;
+}
+
+gboolean
+hoist_consent_carry (HoistConfig *config, const HoistConfig *from)
+{
+  g_autofree char *server = hoist_config_get_server (config);
+  g_autofree char *from_server = hoist_config_get_server (from);
+
+  if (!g_str_equal (server, from_server))
+    return FALSE;
+
+  hoist_config_set (&config->pinned_fingerprint, from->pinned_fingerprint);
+  config->allow_plain_http = from->allow_plain_http;
+  config->allow_blind_replace = from->allow_blind_replace;
+  return TRUE;
+}

@@ -1,0 +1,42 @@
+#include "ui/hoist-work.h"
+
+typedef struct
+{
+  const HoistWork *work;
+  gpointer owner;
+  gpointer data;
+  GError *error;
+} Call;
+
+static void
+run_in_thread (GTask *task, gpointer source, gpointer task_data, GCancellable *cancellable)
+{
+  Call *call = task_data;
+
+  call->work->run (call->data, cancellable, &call->error);
+  g_task_return_boolean (task, TRUE);
+}
+
+static void
+on_returned (GObject *source, GAsyncResult *result, gpointer user_data)
+{
+  g_autofree Call *call = user_data;
+
+  if (!g_cancellable_is_cancelled (g_task_get_cancellable (G_TASK (result))))
+    call->work->done (call->owner, call->data, call->error);
+
+  if (call->work->free_data != NULL)
+    call->work->free_data (call->data);
+  g_clear_error (&call->error);
+}
+
+void
+hoist_work_start (const HoistWork *work, gpointer owner, gpointer data, GCancellable *cancellable)
+{
+  Call *call = g_new (Call, 1);
+  g_autoptr (GTask) task = g_task_new (NULL, cancellable, on_returned, call);
+
+  *call = (Call){ .work = work, .owner = owner, .data = data };
+  g_task_set_task_data (task, call, NULL);
+  g_task_run_in_thread (task, run_in_thread);
+}
