@@ -1,0 +1,1 @@
+i18n.gettext('hoist', preset: 'glib', args: ['--add-comments=Translators', '--no-location'])
