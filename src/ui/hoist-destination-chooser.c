@@ -75,7 +75,7 @@ add_row (HoistDestinationChooser *self, const HoistConfig *config, const HoistCo
   if (config->id != NULL)
     {
       g_autofree char *name = g_strdup_printf (_("Edit “%s”"), config->name);
-      GtkWidget *edit = hoist_dialog_new_icon_button ("document-edit-symbolic", name);
+      GtkWidget *edit = hoist_dialog_new_icon_button ("emblem-system-symbolic", name);
 
       gtk_actionable_set_action_target (GTK_ACTIONABLE (edit), "s", config->id);
       gtk_actionable_set_action_name (GTK_ACTIONABLE (edit), "chooser.edit");

@@ -3,4 +3,17 @@
   <gresource prefix="/app/hoist/Hoist">
     <file>style.css</file>
   </gresource>
+  <gresource prefix="/app/hoist/Hoist">
+    <file>hoist-connection-form.ui</file>
+    <file>hoist-destination-chooser.ui</file>
+    <file>hoist-destination-editor.ui</file>
+    <file>hoist-folder-dialog.ui</file>
+    <file>hoist-import-dialog.ui</file>
+    <file>hoist-preferences.ui</file>
+    <file>hoist-shortcuts.ui</file>
+  </gresource>
+  <gresource prefix="/app/hoist/Hoist/icons/scalable/apps">
+    <file alias="app.hoist.Hoist.svg">../../data/icons/app.hoist.Hoist.svg</file>
+    <file alias="app.hoist.Hoist-symbolic.svg">../../data/icons/app.hoist.Hoist-symbolic.svg</file>
+  </gresource>
 </gresources>

@@ -6,6 +6,24 @@ ui_sources = files(
   'hoist-uninstalled.c',
 )
 
+# Destinations, Preferences and About
+ui_sources += files(
+  'hoist-attempt.c',
+  'hoist-browse.c',
+  'hoist-connection-form.c',
+  'hoist-consent.c',
+  'hoist-destination-chooser.c',
+  'hoist-destination-editor.c',
+  'hoist-destinations.c',
+  'hoist-dialog.c',
+  'hoist-folder-dialog.c',
+  'hoist-help.c',
+  'hoist-import-dialog.c',
+  'hoist-mend.c',
+  'hoist-preferences.c',
+  'hoist-work.c',
+)
+
 ui_sources += gnome.compile_resources('hoist-resources', 'hoist.gresource.xml', c_name: 'hoist')
 
 hoist_unlinked = executable('hoist', 'main.c', ui_sources, compiled_schemas,
