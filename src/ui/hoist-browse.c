@@ -6,9 +6,7 @@
 #include "ui/hoist-browse.h"
 
 HoistBrowse *
-hoist_browse_new (const HoistConfig *config,
-                  HoistDestination *destination,
-                  const char *new_name)
+hoist_browse_new (const HoistConfig *config, HoistDestination *destination, const char *new_name)
 {
   HoistBrowse *self = g_new0 (HoistBrowse, 1);
 

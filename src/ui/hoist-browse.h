@@ -11,8 +11,7 @@ typedef struct
   GPtrArray *names;              /* of the folders found: sorted, and ending in NULL */
 } HoistBrowse;
 
-HoistBrowse *hoist_browse_new (const HoistConfig *config,
-                               HoistDestination *destination,
-                               const char *new_name);
+HoistBrowse *
+hoist_browse_new (const HoistConfig *config, HoistDestination *destination, const char *new_name);
 void hoist_browse_free (gpointer browse);
 void hoist_browse_run (gpointer browse, GCancellable *cancellable, GError **error);

@@ -152,7 +152,8 @@ choose_profile (HoistConnectionForm *self)
 static void
 add_profile_button (HoistConnectionForm *self, AdwEntryRow *row)
 {
-  GtkWidget *button = hoist_dialog_new_icon_button ("document-open-symbolic", _("Choose a Profile"));
+  GtkWidget *button =
+    hoist_dialog_new_icon_button ("document-open-symbolic", _("Choose a Profile"));
 
   g_signal_connect_swapped (button, "clicked", G_CALLBACK (choose_profile), self);
   adw_entry_row_add_suffix (row, button);

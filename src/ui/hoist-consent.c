@@ -36,7 +36,8 @@ new_fingerprint_label (const char *fingerprint)
   g_autofree char *lines = g_strdup (fingerprint);
   GtkWidget *label = NULL;
 
-  for (gsize i = FINGERPRINT_LINE_LENGTH - 1; i < strlen (fingerprint); i += FINGERPRINT_LINE_LENGTH)
+  for (gsize i = FINGERPRINT_LINE_LENGTH - 1; i < strlen (fingerprint);
+       i += FINGERPRINT_LINE_LENGTH)
     lines[i] = '\n';
 
   label = gtk_label_new (lines);
@@ -56,7 +57,7 @@ new_certificate_dialog (GtkWindow *parent, const HoistConfig *config, const char
     dialog,
     _("The identity of %s cannot be verified, so someone may be listening in. Trust it only if "
       "the server’s owner gives you the same SHA-256 fingerprint:"),
-    server);
+       server);
   adw_message_dialog_set_extra_child (dialog, new_fingerprint_label (fingerprint));
   return dialog;
 }
@@ -81,12 +82,13 @@ hoist_consent_ask (GtkWindow *parent,
     }
   else if (g_error_matches (error, HOIST_ERROR, HOIST_ERROR_PLAIN_HTTP))
     {
-      dialog = hoist_dialog_new_question (parent, _("Connect Without Encryption?"), _("C_onnect Anyway"));
+      dialog = hoist_dialog_new_question (parent, _("Connect Without Encryption?"),
+                                                     _("C_onnect Anyway"));
       adw_message_dialog_format_body (dialog,
                                       _("Anyone on the network could read your password and the "
                                         "files that you send to %s. Use an https address if the "
                                         "server has one."),
-                                      server);
+                                         server);
       consenting->allow_plain_http = TRUE;
     }
   else if (g_error_matches (error, HOIST_ERROR, HOIST_ERROR_MAY_REPLACE))
@@ -95,7 +97,7 @@ hoist_consent_ask (GtkWindow *parent,
       adw_message_dialog_format_body (dialog,
                                       _("“%s” replaces a file when one of the same name arrives, "
                                         "and Hoist cannot check for that first."),
-                                      config->name);
+                                         config->name);
       consenting->allow_blind_replace = TRUE;
     }
   else

@@ -17,5 +17,6 @@ gboolean hoist_consent_ask (GtkWindow *parent,
                             HoistAgreedFunc agreed,
                             gpointer owner);
 
-/* Gives @config the consent that @from has. FALSE, and nothing is given, if their servers differ. */
+/* Gives @config the consent that @from has. FALSE, and nothing is given, if their servers differ.
+ */
 gboolean hoist_consent_carry (HoistConfig *config, const HoistConfig *from);

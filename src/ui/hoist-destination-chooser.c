@@ -162,7 +162,7 @@ on_folder_stored (gpointer owner, const HoistSaveResult *result)
 {
   if (result->error != NULL)
     hoist_dialog_tell (GTK_WINDOW (gtk_widget_get_root (owner)), _("Cannot Change Folder"),
-                       result->error->message);
+                                                                    result->error->message);
 }
 
 static void

@@ -81,9 +81,9 @@ show_step (HoistDestinationEditor *self, Step step)
 {
   static const char *const submit_labels[] = {
     [STEP_PROVIDERS] = N_("C_onnect"), [STEP_CONNECTION] = N_("C_onnect"),
-    [STEP_DETAILS] = N_("_Add"),       [STEP_EDIT] = N_("_Save"),
-    [STEP_MEND] = N_("C_onnect"),
-  };
+                                                                [STEP_DETAILS] = N_("_Add"),       [STEP_EDIT] = N_("_Save"),
+                                                                                                                      [STEP_MEND] = N_("C_onnect"),
+                                                                                                                      };
   GtkWidget *page = step == STEP_PROVIDERS ? self->providers_page : self->form_page;
   gboolean can_go_back = step == STEP_DETAILS || (step == STEP_CONNECTION && self->base == NULL);
   const char *title = _("Add Destination");
@@ -325,8 +325,9 @@ on_saved (gpointer owner, const HoistSaveResult *result)
 
   gtk_window_destroy (GTK_WINDOW (self));
   if (!result->secret_lasts && hoist_connection_form_promises_keyring (self->form))
-    hoist_dialog_tell (parent, _("Not Saved in the Keyring"),
-                       _("The keyring did not take the password or key, so it is kept only until "
+    hoist_dialog_tell (
+      parent, _("Not Saved in the Keyring"),
+                 _("The keyring did not take the password or key, so it is kept only until "
                          "Hoist quits. Unlock the keyring and enter it again to keep it."));
 }
 
@@ -372,7 +373,7 @@ remove_action (GtkWidget *widget, const char *name, GVariant *parameter)
 
   adw_message_dialog_format_body (
     dialog, _("Hoist forgets “%s” and its password. Files on the server stay where they are."),
-    self->base->name);
+               self->base->name);
   g_signal_connect_object (dialog, "response::agree", G_CALLBACK (on_removal_confirmed), self,
                            G_CONNECT_SWAPPED);
   gtk_window_present (GTK_WINDOW (dialog));

@@ -1,19 +1,18 @@
 /* Adds, edits or removes a destination. New or changed answers are saved only once they connect.
  *
- * Signals: "connected" (const HoistConfig *) in place of saving, for one that is not to be saved. */
+ * Signals: "connected" (const HoistConfig *) in place of saving, for one that is not to be saved.
+ */
 #pragma once
 
 #include "destinations/hoist-config.h"
 #include "ui/hoist-dialog.h"
 
 #define HOIST_TYPE_DESTINATION_EDITOR (hoist_destination_editor_get_type ())
-G_DECLARE_FINAL_TYPE (HoistDestinationEditor,
-                      hoist_destination_editor,
-                      HOIST,
-                      DESTINATION_EDITOR,
-                      HoistDialog)
+G_DECLARE_FINAL_TYPE (
+  HoistDestinationEditor, hoist_destination_editor, HOIST, DESTINATION_EDITOR, HoistDialog)
 
 /* Without @config it starts at the list of providers. One without an id is a draft to add. */
 HoistDestinationEditor *hoist_destination_editor_new (GtkWindow *parent, const HoistConfig *config);
 /* Narrows it to the connection, and shows what is wrong with that. */
-void hoist_destination_editor_mend (HoistDestinationEditor *self, const GError *error, gboolean saves);
+void
+hoist_destination_editor_mend (HoistDestinationEditor *self, const GError *error, gboolean saves);

@@ -22,7 +22,8 @@ void hoist_dialog_stop (HoistDialog *self);
 /* A message with one button. */
 void hoist_dialog_tell (GtkWindow *parent, const char *heading, const char *body);
 /* Asks before a risky step. The response for @yes is "agree"; Enter and Escape decline. */
-AdwMessageDialog *hoist_dialog_new_question (GtkWindow *parent, const char *heading, const char *yes);
+AdwMessageDialog *
+hoist_dialog_new_question (GtkWindow *parent, const char *heading, const char *yes);
 
 /* Lets the user pick a local file. @chosen is called only if that happens. */
 void hoist_dialog_choose_file (GtkWidget *owner,

@@ -90,7 +90,8 @@ show_patterns (HoistPreferences *self)
   g_auto (GStrv) patterns = g_settings_get_strv (hoist_settings_get (), "excludes");
   GtkWidget *old = NULL;
 
-  while ((old = GTK_WIDGET (gtk_list_box_get_row_at_index (self->patterns, 0))) != self->new_pattern)
+  while ((old = GTK_WIDGET (gtk_list_box_get_row_at_index (self->patterns, 0))) !=
+         self->new_pattern)
     gtk_list_box_remove (self->patterns, old);
   for (int i = 0; patterns[i] != NULL; i++)
     gtk_list_box_insert (self->patterns, new_pattern_row (patterns[i]), i);

@@ -13,4 +13,5 @@ typedef struct
 } HoistWork;
 
 /* @work is static. */
-void hoist_work_start (const HoistWork *work, gpointer owner, gpointer data, GCancellable *cancellable);
+void
+hoist_work_start (const HoistWork *work, gpointer owner, gpointer data, GCancellable *cancellable);
