@@ -114,6 +114,8 @@ hoist_s3_check_reply (const HoistReply *reply, char **region, GError **error)
   g_autofree char *refusal = NULL;
   GError *result = NULL;
 
+  if (hoist_reply_is_web_page (reply) && g_bytes_get_size (reply->body) > 0)
+    return hoist_reply_fail_login_page (reply, error);
   if (hoist_reply_check (reply, &by_status) && root == NULL)
     return TRUE;
 
@@ -128,6 +130,13 @@ hoist_s3_check_reply (const HoistReply *reply, char **region, GError **error)
   hoist_error_set_retry_after (result, hoist_error_get_retry_after (by_status));
   g_propagate_error (error, result);
   return FALSE;
+}
+
+gboolean
+hoist_s3_is_denial (const GError *error)
+{
+  return g_error_matches (error, HOIST_ERROR, HOIST_ERROR_FORBIDDEN) &&
+         strstr (hoist_error_get_detail (error) ?: "", "\nAccessDenied") != NULL;
 }
 
 char *

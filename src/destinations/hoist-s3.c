@@ -220,6 +220,23 @@ hoist_s3_get_url (HoistDestination *destination, const HoistTarget *target)
   return hoist_s3_bucket_get_url (HOIST_S3 (destination)->bucket, key);
 }
 
+static GError *
+explain_first_failure (const GError *failure)
+{
+  GError *error = NULL;
+
+  if (!g_error_matches (failure, HOIST_ERROR, HOIST_ERROR_NOT_FOUND) &&
+      !g_error_matches (failure, HOIST_ERROR, HOIST_ERROR_FORBIDDEN) &&
+      !g_error_matches (failure, HOIST_ERROR, HOIST_ERROR_FAILED))
+    return g_error_copy (failure);
+
+  error = g_error_new_literal (HOIST_ERROR, HOIST_ERROR_SETUP,
+                               _("No S3 bucket answers at this address. Check the endpoint: it is "
+                                 "that of the S3 API, without the bucket’s name."));
+  hoist_error_set_detail (error, "%s", hoist_error_get_detail (failure) ?: failure->message);
+  return error;
+}
+
 static gboolean
 hoist_s3_connect (HoistDestination *destination,
                   const HoistConfig *config,
@@ -237,19 +254,9 @@ hoist_s3_connect (HoistDestination *destination,
     return FALSE;
 
   first = list_prefix (self, prefix, "", TRUE, cancellable, &failure);
-  if (g_error_matches (failure, HOIST_ERROR, HOIST_ERROR_NOT_FOUND) ||
-      g_error_matches (failure, HOIST_ERROR, HOIST_ERROR_FAILED))
+  if (first == NULL && !hoist_s3_is_denial (failure))
     {
-      g_set_error_literal (error, HOIST_ERROR, HOIST_ERROR_SETUP,
-                           _("No S3 bucket answers at this address. Check the endpoint: it is "
-                             "that of the S3 API, without the bucket’s name."));
-      if (error != NULL)
-        hoist_error_set_detail (*error, "%s", hoist_error_get_detail (failure) ?: failure->message);
-      return FALSE;
-    }
-  if (first == NULL && !g_error_matches (failure, HOIST_ERROR, HOIST_ERROR_FORBIDDEN))
-    {
-      g_propagate_error (error, g_steal_pointer (&failure));
+      g_propagate_error (error, explain_first_failure (failure));
       return FALSE;
     }
 
