@@ -31,6 +31,11 @@ add_project_arguments(
   language: 'c',
 )
 
+if get_option('fuzzing')
+  add_project_arguments('-fsanitize=fuzzer-no-link', language: 'c')
+  add_project_link_arguments('-fsanitize=fuzzer-no-link', language: 'c')
+endif
+
 gio_dep = dependency('gio-2.0', version: '>= 2.74')
 gio_unix_dep = dependency('gio-unix-2.0')
 soup_dep = dependency('libsoup-3.0', version: '>= 3.2')

@@ -1,4 +1,5 @@
 subdir('unit')
+subdir('fuzz')
 
 # The system's Python comes first: it is the one that the distribution's pytest is for.
 python = find_program('/usr/bin/python3', 'python3', required: false)

@@ -5,6 +5,8 @@
 #include "destinations/hoist-destination.h"
 #include "destinations/hoist-s3.h"
 #include "destinations/hoist-secret.h"
+#include "destinations/hoist-try-out.h"
+#include "destinations/hoist-tus.h"
 
 static GType
 get_type_for (HoistKind kind)
@@ -13,6 +15,12 @@ get_type_for (HoistKind kind)
     {
     case HOIST_KIND_S3:
       return HOIST_TYPE_S3;
+    case HOIST_KIND_TRY_OUT:
+      return HOIST_TYPE_TRY_OUT;
+    case HOIST_KIND_TUS:
+      return HOIST_TYPE_TUS;
+    case HOIST_KIND_API:
+      return HOIST_TYPE_API;
     default:
       return G_TYPE_INVALID;
     }

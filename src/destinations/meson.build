@@ -1,4 +1,12 @@
 core_sources += files(
+  'hoist-api-listing.c',
+  'hoist-api-request.c',
+  'hoist-api.c',
+  'hoist-json.c',
+  'hoist-profile.c',
+  'hoist-template.c',
+  'hoist-try-out.c',
+  'hoist-tus.c',
   'hoist-address.c',
   'hoist-aws.c',
   'hoist-config.c',

@@ -1,2 +1,5 @@
 core_sources += files(
+  'hoist-receiver.c',
+  'hoist-rehearsal.c',
+  'hoist-store.c',
 )

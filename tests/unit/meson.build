@@ -1,4 +1,5 @@
 unit_tests = [
+  'try-out',
   'address',
   'import',
   's3',

@@ -1,0 +1,180 @@
+#include "config.h"
+
+#include <glib/gi18n.h>
+
+#include "destinations/hoist-api-listing.h"
+
+#define MAX_ENTRIES 5000000
+#define MAX_PAGES 50000
+#define MAX_BARREN_PAGES 20
+
+HoistApiListing *
+hoist_api_listing_new (const HoistCall *call)
+{
+  HoistApiListing *self = g_new0 (HoistApiListing, 1);
+
+  self->call = call;
+  self->entries = g_ptr_array_new_with_free_func ((GDestroyNotify) hoist_remote_free);
+  self->names = g_hash_table_new (g_str_hash, g_str_equal);
+  return self;
+}
+
+void
+hoist_api_listing_free (HoistApiListing *self)
+{
+  g_hash_table_unref (self->names);
+  g_ptr_array_unref (self->entries);
+  g_free (self->cursor);
+  g_free (self);
+}
+
+void
+hoist_api_listing_get_position (const HoistApiListing *self, HoistValues *values)
+{
+  values->of[HOIST_VALUE_CURSOR] = g_strdup (self->cursor);
+  values->of[HOIST_VALUE_PAGE] = g_strdup_printf ("%u", self->pages + 1);
+  values->of[HOIST_VALUE_OFFSET] = g_strdup_printf ("%" G_GUINT64_FORMAT, self->offset);
+}
+
+gboolean
+hoist_api_report_missing (const HoistCall *call, const char *field, GError **error)
+{
+  g_set_error (error, HOIST_ERROR, HOIST_ERROR_FAILED,
+               _("The server’s reply does not hold what “%s.reply.%s” in the profile points to. "
+                 "Check the profile."),
+                  call->field, field);
+  return FALSE;
+}
+
+/* From hex or base64. */
+static char *
+find_md5 (JsonNode *node, const char *path)
+{
+  g_autofree char *text = hoist_json_find_text (node, path);
+  g_autofree guchar *digest = NULL;
+  gsize length = text != NULL ? strlen (text) : 0;
+  GString *hex;
+
+  if (length == 32 && strspn (text, "0123456789abcdefABCDEF") == length)
+    return g_ascii_strdown (text, -1);
+  if (length == 24)
+    digest = g_base64_decode (text, &length);
+  if (digest == NULL || length != 16)
+    return NULL;
+
+  hex = g_string_new (NULL);
+  for (gsize i = 0; i < length; i++)
+    g_string_append_printf (hex, "%02x", digest[i]);
+  return g_string_free (hex, FALSE);
+}
+
+/* From Unix seconds or ISO 8601. */
+static gint64
+find_time (JsonNode *node, const char *path)
+{
+  gint64 seconds = hoist_json_find_count (node, path);
+  g_autofree char *text = seconds < 0 ? hoist_json_find_text (node, path) : NULL;
+  g_autoptr (GDateTime) time = text != NULL ? g_date_time_new_from_iso8601 (text, NULL) : NULL;
+
+  return time != NULL ? g_date_time_to_unix (time) : MAX (seconds, 0);
+}
+
+HoistRemote *
+hoist_api_read_remote (const HoistCall *call, JsonNode *node)
+{
+  HoistRemote *remote = hoist_remote_new (NULL);
+
+  remote->id = hoist_json_find_text (node, call->reply.id);
+  remote->size = hoist_json_find_count (node, call->reply.size);
+  remote->mtime = find_time (node, call->reply.mtime);
+  remote->md5 = find_md5 (node, call->reply.md5);
+  remote->version = hoist_json_find_text (node, call->reply.version);
+  return remote;
+}
+
+static gboolean
+is_folder (const HoistCall *call, JsonNode *entry)
+{
+  g_autofree char *kind = hoist_json_find_text (entry, call->reply.kind);
+
+  if (call->folder_bits != 0)
+    return (MAX (hoist_json_find_count (entry, call->reply.kind), 0) & call->folder_bits) != 0;
+  return g_strcmp0 (kind, call->folder_kind != NULL ? call->folder_kind : "true") == 0;
+}
+
+static gboolean
+add_entry (HoistApiListing *self, JsonNode *entry, gboolean among_folders, GError **error)
+{
+  g_autoptr (HoistRemote) remote = hoist_api_read_remote (self->call, entry);
+  g_autofree char *path = hoist_json_find_text (entry, self->call->reply.name);
+
+  if (path == NULL)
+    return hoist_api_report_missing (self->call, "name", error);
+
+  remote->name = g_path_get_basename (path); /* some services give whole paths */
+  remote->is_folder = among_folders || is_folder (self->call, entry);
+  if (remote->is_folder && remote->id == NULL && self->call->reply.id != NULL)
+    return hoist_api_report_missing (self->call, "id", error);
+
+  self->offset++;
+  if (!g_hash_table_contains (self->names, remote->name))
+    {
+      g_hash_table_add (self->names, remote->name);
+      g_ptr_array_add (self->entries, g_steal_pointer (&remote));
+    }
+  return TRUE;
+}
+
+static gboolean
+add_entries (HoistApiListing *self, JsonNode *page, gboolean folders, GError **error)
+{
+  const char *path = folders ? self->call->reply.folders : self->call->reply.entries;
+  JsonNode *node = hoist_json_find (page, path);
+
+  if (path == NULL || (node != NULL ? JSON_NODE_HOLDS_NULL (node) : self->call->omits_empty_lists))
+    return TRUE;
+  if (node == NULL || !JSON_NODE_HOLDS_ARRAY (node))
+    return hoist_api_report_missing (self->call, folders ? "folders" : "entries", error);
+
+  for (guint i = 0; i < json_array_get_length (json_node_get_array (node)); i++)
+    if (!add_entry (self, json_array_get_element (json_node_get_array (node), i), folders, error))
+      return FALSE;
+  return TRUE;
+}
+
+gboolean
+hoist_api_listing_add_page (HoistApiListing *self, JsonNode *page, GError **error)
+{
+  const HoistCall *call = self->call;
+  g_autofree char *more = hoist_json_find_text (page, call->reply.more);
+  g_autofree char *old_cursor = g_steal_pointer (&self->cursor);
+  guint64 old_offset = self->offset;
+  guint old_count = self->entries->len;
+
+  if (!add_entries (self, page, FALSE, error) || !add_entries (self, page, TRUE, error))
+    return FALSE;
+
+  self->pages++;
+  self->barren_pages = self->entries->len > old_count ? 0 : self->barren_pages + 1;
+  self->cursor = hoist_json_find_text (page, call->reply.cursor);
+
+  if ((call->uses & HOIST_USES_PAGING) == 0 || g_strcmp0 (more, "false") == 0)
+    self->is_complete = TRUE;
+  else if (call->reply.cursor == NULL || self->cursor == NULL)
+    {
+      if (call->reply.cursor != NULL && g_strcmp0 (more, "true") == 0)
+        return hoist_api_report_missing (call, "cursor", error);
+      self->is_complete = call->reply.cursor != NULL || self->offset == old_offset;
+    }
+  else
+    self->is_complete = self->offset == old_offset && g_strcmp0 (self->cursor, old_cursor) == 0;
+
+  if (self->is_complete || (self->barren_pages < MAX_BARREN_PAGES && self->pages < MAX_PAGES &&
+                            self->entries->len < MAX_ENTRIES))
+    return TRUE;
+
+  g_set_error_literal (error, HOIST_ERROR, HOIST_ERROR_FAILED,
+                       _("The server’s listing of this folder does not end. Check how “list” in "
+                         "the profile asks for the next page."));
+  return FALSE;
+}

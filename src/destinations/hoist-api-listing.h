@@ -1,0 +1,31 @@
+/* Gathers a folder's entries from the JSON pages of a profile's listing. No I/O. */
+#pragma once
+
+#include "destinations/hoist-destination.h"
+#include "destinations/hoist-profile.h"
+
+typedef struct
+{
+  const HoistCall *call;
+  GPtrArray *entries; /* HoistRemote, one for each name */
+  GHashTable *names;
+  guint pages;
+  guint barren_pages; /* in a row, without a new name */
+  guint64 offset;
+  char *cursor;
+  gboolean is_complete;
+} HoistApiListing;
+
+HoistApiListing *hoist_api_listing_new (const HoistCall *call);
+void hoist_api_listing_free (HoistApiListing *self);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (HoistApiListing, hoist_api_listing_free)
+
+/* Sets {cursor}, {page} and {offset} for the next request. */
+void hoist_api_listing_get_position (const HoistApiListing *self, HoistValues *values);
+/* A page that does not fit the profile is an error, never an empty folder. */
+gboolean hoist_api_listing_add_page (HoistApiListing *self, JsonNode *page, GError **error);
+
+/* What @node says of one file: an entry, or the reply to an upload. It has no name yet. */
+HoistRemote *hoist_api_read_remote (const HoistCall *call, JsonNode *node);
+/* For a reply that holds nothing of use at the path that @call has as @field. Returns FALSE. */
+gboolean hoist_api_report_missing (const HoistCall *call, const char *field, GError **error);

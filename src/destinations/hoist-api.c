@@ -1,0 +1,480 @@
+#include "config.h"
+
+#include <glib/gi18n.h>
+
+#include "destinations/hoist-api-listing.h"
+#include "destinations/hoist-api-request.h"
+#include "destinations/hoist-api.h"
+
+#define MAX_QUOTED_CHARACTERS 300
+
+typedef struct
+{
+  HoistProfile *profile;
+  char *secret;
+} HoistApiPrivate;
+
+G_DEFINE_TYPE_WITH_PRIVATE (HoistApi, hoist_api, HOIST_TYPE_DESTINATION)
+
+static HoistApiPrivate *
+get_private (HoistDestination *self)
+{
+  return hoist_api_get_instance_private (HOIST_API (self));
+}
+
+static void
+describe_target (HoistApiPrivate *priv, const HoistTarget *target, HoistValues *values)
+{
+  const char *folder_id = target->folder.id != NULL ? target->folder.id : priv->profile->root_id;
+
+  values->of[HOIST_VALUE_SECRET] = g_strdup (priv->secret);
+  values->of[HOIST_VALUE_FOLDER_PATH] = g_strdup (target->folder.path);
+  values->of[HOIST_VALUE_FOLDER_ID] = g_strdup (folder_id);
+  values->of[HOIST_VALUE_NAME] = g_strdup (target->name);
+  values->of[HOIST_VALUE_PATH] = hoist_target_get_path (target);
+  values->of[HOIST_VALUE_ID] = g_strdup (target->known_id);
+}
+
+static void
+describe_file (const HoistCall *call, const HoistTarget *target, HoistValues *values)
+{
+  gint64 seconds = target->stamp.mtime_ns / (G_USEC_PER_SEC * G_GINT64_CONSTANT (1000));
+
+  values->of[HOIST_VALUE_SIZE] = g_strdup_printf ("%" G_GOFFSET_FORMAT, target->stamp.size);
+  values->of[HOIST_VALUE_MTIME] = g_strdup_printf ("%" G_GINT64_FORMAT, seconds);
+
+  if (call->uses & HOIST_USES (MTIME_ISO))
+    {
+      g_autoptr (GDateTime) time = g_date_time_new_from_unix_utc (seconds);
+
+      values->of[HOIST_VALUE_MTIME_ISO] = g_date_time_format_iso8601 (time);
+    }
+  if (call->uses & HOIST_USES (TYPE))
+    values->of[HOIST_VALUE_TYPE] = g_content_type_guess (target->name, NULL, 0, NULL);
+}
+
+/* Servers echo requests in their errors, so in each form in which the secret may have been sent. */
+static char *
+hide_secret (HoistApiPrivate *priv, const char *text)
+{
+  GString *hidden = g_string_new (text);
+
+  if (priv->secret != NULL)
+    {
+      g_autofree char *in_url = g_uri_escape_string (priv->secret, NULL, FALSE);
+      g_autoptr (GString) in_json = g_string_new (NULL);
+
+      hoist_json_append_string (in_json, priv->secret);
+      g_string_truncate (in_json, in_json->len - 1);
+      g_string_replace (hidden, in_json->str + 1, "***", 0);
+      g_string_replace (hidden, in_url, "***", 0);
+      g_string_replace (hidden, priv->secret, "***", 0);
+    }
+  return g_string_free (hidden, FALSE);
+}
+
+static char *
+quote_server (HoistApiPrivate *priv, const char *text)
+{
+  g_autofree char *hidden = hide_secret (priv, text);
+  g_autofree char *valid = g_utf8_make_valid (hidden, -1);
+
+  for (char *p = valid; *p != '\0'; p++)
+    if (g_ascii_iscntrl (*p))
+      *p = ' ';
+  return g_utf8_substring (valid, 0, MIN (g_utf8_strlen (valid, -1), MAX_QUOTED_CHARACTERS));
+}
+
+/* Adds what the server said to the error that its reply led to. */
+static void
+explain (HoistApiPrivate *priv, const HoistReply *reply, GError *error)
+{
+  g_autoptr (JsonNode) root = hoist_json_parse (reply->body, NULL);
+  g_autofree char *reason = hoist_json_find_text (root, priv->profile->error_path);
+  g_autofree char *body = NULL;
+  g_autofree char *quoted = NULL;
+  gsize length;
+  const char *data = g_bytes_get_data (reply->body, &length);
+
+  if (error == NULL)
+    return;
+
+  /* Written anew, JSON has the escapes that hide_secret() knows. */
+  body = root != NULL ? json_to_string (root, FALSE) : g_strndup (length > 0 ? data : "", length);
+  quoted = quote_server (priv, body);
+  hoist_error_set_detail (error, "%s\n%s", reply->summary, quoted);
+
+  if (reason != NULL && g_error_matches (error, HOIST_ERROR, HOIST_ERROR_FAILED))
+    {
+      g_autofree char *words = quote_server (priv, reason);
+
+      g_free (error->message);
+      error->message = g_strdup_printf (_("The server says: %s"), words);
+    }
+}
+
+static HoistRequestFlags
+choose_flags (const HoistProfile *profile, const HoistCall *call)
+{
+  HoistRequestFlags flags = (call->uses & HOIST_USES (SECRET)) ? HOIST_REQUEST_SECRET : 0;
+
+  if (call == &profile->list)
+    return flags | HOIST_REQUEST_REPEATABLE | HOIST_REQUEST_LONG_REPLY;
+  return call == &profile->download ? flags | HOIST_REQUEST_REPEATABLE : flags;
+}
+
+/* The content type alone proves little: PHP gives it to every reply. */
+static gboolean
+is_web_page (const HoistReply *reply)
+{
+  gsize length;
+  const char *text = g_bytes_get_data (reply->body, &length);
+
+  while (length > 0 && g_ascii_isspace (*text))
+    text++, length--;
+  return hoist_reply_is_web_page (reply) && length > 0 && *text == '<';
+}
+
+/* @request brings the file or the sink, if there is one. Only a 2xx reply is returned. */
+static HoistReply *
+send_call (HoistDestination *self,
+           const HoistCall *call,
+           const HoistValues *values,
+           HoistRequest request,
+           GCancellable *cancellable,
+           GError **error)
+{
+  HoistApiPrivate *priv = get_private (self);
+  gboolean writes = call != &priv->profile->list && call != &priv->profile->download;
+  g_autoptr (HoistApiRequest) filled = NULL;
+  g_autoptr (HoistReply) reply = NULL;
+
+  if ((call->uses & HOIST_USES (ID)) && values->of[HOIST_VALUE_ID] == NULL)
+    {
+      hoist_api_report_missing (&priv->profile->list, "id", error);
+      return NULL;
+    }
+
+  filled = hoist_api_request_new (priv->profile, call, values, request.body, error);
+  if (filled == NULL)
+    return NULL;
+
+  request.method = call->method;
+  request.url = filled->url->str;
+  request.headers = filled->headers;
+  request.body = filled->body != NULL ? filled->body : request.body;
+  request.flags = choose_flags (priv->profile, call);
+  reply =
+    hoist_transport_send (hoist_destination_get_transport (self), &request, cancellable, error);
+  if (reply == NULL)
+    return NULL;
+
+  if (writes && reply->status == call->taken_status)
+    g_set_error_literal (error, HOIST_ERROR, HOIST_ERROR_EXISTS,
+                         _("The server already has something of this name."));
+  else if (is_web_page (reply))
+    hoist_reply_fail_login_page (reply, error);
+  else if (hoist_reply_check (reply, error))
+    return g_steal_pointer (&reply);
+
+  explain (priv, reply, error != NULL ? *error : NULL);
+  return NULL;
+}
+
+static JsonNode *
+parse_reply (HoistApiPrivate *priv, const HoistReply *reply, GError **error)
+{
+  JsonNode *root = hoist_json_parse (reply->body, NULL);
+
+  if (root == NULL)
+    {
+      g_set_error_literal (
+        error, HOIST_ERROR, HOIST_ERROR_FAILED,
+        _("The server’s reply is not JSON. Check the addresses in the profile."));
+      explain (priv, reply, error != NULL ? *error : NULL);
+    }
+  return root;
+}
+
+/* What the reply to a new folder or file says of it. A promised id that is missing is an error,
+ * since some services report failure with 200. */
+static HoistRemote *
+read_created (HoistApiPrivate *priv, const HoistCall *call, const HoistReply *reply, GError **error)
+{
+  const HoistReplyPaths *paths = &call->reply;
+  g_autoptr (JsonNode) root = NULL;
+  g_autoptr (HoistRemote) remote = NULL;
+
+  if (paths->id == NULL && paths->size == NULL && paths->md5 == NULL && paths->version == NULL)
+    return hoist_remote_new (NULL);
+
+  root = parse_reply (priv, reply, error);
+  if (root == NULL)
+    return NULL;
+
+  remote = hoist_api_read_remote (call, root);
+  if (paths->id == NULL || remote->id != NULL)
+    return g_steal_pointer (&remote);
+
+  hoist_api_report_missing (call, "id", error);
+  explain (priv, reply, error != NULL ? *error : NULL);
+  return NULL;
+}
+
+static gboolean
+fetch_page (HoistDestination *self,
+            const HoistFolder *folder,
+            HoistApiListing *listing,
+            GCancellable *cancellable,
+            GError **error)
+{
+  HoistApiPrivate *priv = get_private (self);
+  g_auto (HoistValues) values = { 0 };
+  g_autoptr (HoistReply) reply = NULL;
+  g_autoptr (JsonNode) page = NULL;
+
+  describe_target (priv, &(HoistTarget){ .folder = *folder }, &values);
+  hoist_api_listing_get_position (listing, &values);
+  reply = send_call (self, listing->call, &values, (HoistRequest){ 0 }, cancellable, error);
+  page = reply != NULL ? parse_reply (priv, reply, error) : NULL;
+  if (page == NULL)
+    return FALSE;
+  if (hoist_api_listing_add_page (listing, page, error))
+    return TRUE;
+
+  explain (priv, reply, error != NULL ? *error : NULL);
+  return FALSE;
+}
+
+static GPtrArray *
+hoist_api_list (HoistDestination *self,
+                const HoistFolder *folder,
+                GCancellable *cancellable,
+                GError **error)
+{
+  g_autoptr (HoistApiListing) listing = hoist_api_listing_new (&get_private (self)->profile->list);
+
+  while (!listing->is_complete)
+    if (!fetch_page (self, folder, listing, cancellable, error))
+      return NULL;
+  return g_ptr_array_ref (listing->entries);
+}
+
+static gboolean
+hoist_api_read (HoistDestination *self,
+                const HoistTarget *target,
+                HoistSink sink,
+                gpointer sink_data,
+                GCancellable *cancellable,
+                GError **error)
+{
+  HoistApiPrivate *priv = get_private (self);
+  g_auto (HoistValues) values = { 0 };
+  g_autoptr (HoistReply) reply = NULL;
+
+  describe_target (priv, target, &values);
+  reply = send_call (self, &priv->profile->download, &values,
+                     (HoistRequest){ .sink = sink, .sink_data = sink_data }, cancellable, error);
+  return reply != NULL;
+}
+
+static gboolean
+hoist_api_make_folder (HoistDestination *self,
+                       const HoistTarget *target,
+                       char **id,
+                       GCancellable *cancellable,
+                       GError **error)
+{
+  HoistApiPrivate *priv = get_private (self);
+  const HoistCall *call = &priv->profile->create_folder;
+  g_auto (HoistValues) values = { 0 };
+  g_autoptr (HoistReply) reply = NULL;
+  g_autoptr (HoistRemote) folder = NULL;
+
+  if (target->name == NULL)
+    return TRUE;
+
+  describe_target (priv, target, &values);
+  reply = send_call (self, call, &values, (HoistRequest){ 0 }, cancellable, error);
+  folder = reply != NULL ? read_created (priv, call, reply, error) : NULL;
+  if (folder != NULL && id != NULL)
+    *id = g_steal_pointer (&folder->id);
+  return folder != NULL;
+}
+
+static gboolean
+hoist_api_put (HoistDestination *self,
+               const HoistTarget *target,
+               HoistBody *body,
+               HoistReceipt *receipt,
+               GCancellable *cancellable,
+               GError **error)
+{
+  HoistApiPrivate *priv = get_private (self);
+  const HoistProfile *profile = priv->profile;
+  const HoistCall *call =
+    target->replace && profile->replace.method != NULL ? &profile->replace : &profile->upload;
+  g_auto (HoistValues) values = { 0 };
+  g_autoptr (HoistReply) reply = NULL;
+  g_autoptr (HoistRemote) stored = NULL;
+  char *md5 = NULL;
+
+  describe_target (priv, target, &values);
+  describe_file (call, target, &values);
+  if ((call->uses & HOIST_USES_HASH) || call->reply.md5 != NULL)
+    {
+      md5 = values.of[HOIST_VALUE_MD5] = hoist_body_hash (body, G_CHECKSUM_MD5, cancellable, error);
+      if (md5 == NULL)
+        return FALSE;
+      values.of[HOIST_VALUE_MD5_BASE64] = hoist_hex_to_base64 (md5);
+    }
+
+  reply = send_call (self, call, &values, (HoistRequest){ .body = body }, cancellable, error);
+  stored = reply != NULL ? read_created (priv, call, reply, error) : NULL;
+  if (stored == NULL)
+    return FALSE;
+
+  if ((stored->size >= 0 && stored->size != hoist_body_get_length (body)) ||
+      (stored->md5 != NULL && g_strcmp0 (stored->md5, md5) != 0))
+    {
+      g_set_error_literal (error, HOIST_ERROR, HOIST_ERROR_MISMATCH,
+                           _("The server stored something other than what was sent. Try again."));
+      explain (priv, reply, error != NULL ? *error : NULL);
+      return FALSE;
+    }
+
+  if (stored->md5 != NULL || (profile->checks_md5 && (call->uses & HOIST_USES_HASH)))
+    receipt->verified = HOIST_VERIFIED_HASH;
+  else
+    receipt->verified = stored->size >= 0 ? HOIST_VERIFIED_SIZE : HOIST_VERIFIED_NOTHING;
+  receipt->id = g_steal_pointer (&stored->id);
+  receipt->version = g_steal_pointer (&stored->version);
+  return TRUE;
+}
+
+static char *
+hoist_api_get_url (HoistDestination *self, const HoistTarget *target)
+{
+  HoistApiPrivate *priv = get_private (self);
+  const HoistCall *call = &priv->profile->download;
+  g_autoptr (GString) url = g_string_new (priv->profile->base_url);
+  g_auto (HoistValues) values = { 0 };
+
+  if (g_strcmp0 (call->method, "GET") != 0 || strstr (call->url, "{secret") != NULL ||
+      ((call->uses & HOIST_USES (ID)) && target->known_id == NULL) ||
+      ((call->uses & HOIST_USES (FOLDER_ID)) && target->folder.id == NULL))
+    return NULL;
+
+  describe_target (priv, target, &values);
+  return hoist_template_append (url, call->url, HOIST_PLACE_URL, &values, NULL)
+           ? g_strdup (url->str)
+           : NULL;
+}
+
+/* Reads the root's first page, which tries the address, the secret and the listing's paths. */
+static gboolean
+try_listing (HoistDestination *self, GCancellable *cancellable, GError **error)
+{
+  g_autoptr (HoistApiListing) listing = hoist_api_listing_new (&get_private (self)->profile->list);
+  GError *problem = NULL;
+
+  if (fetch_page (self, &(HoistFolder){ .path = "" }, listing, cancellable, &problem))
+    return TRUE;
+
+  if (g_error_matches (problem, HOIST_ERROR, HOIST_ERROR_NOT_FOUND))
+    {
+      g_free (problem->message);
+      problem->message = g_strdup (_("The server has no top folder at this address. Check "
+                                     "“base_url”, “root_id” and “list.url” in the profile."));
+      problem->code = HOIST_ERROR_SETUP;
+    }
+  else if (g_error_matches (problem, HOIST_ERROR, HOIST_ERROR_FAILED))
+    problem->code = HOIST_ERROR_SETUP;
+  g_propagate_error (error, problem);
+  return FALSE;
+}
+
+static gboolean
+hoist_api_connect (HoistDestination *self,
+                   const HoistConfig *config,
+                   HoistFeatures *features,
+                   GCancellable *cancellable,
+                   GError **error)
+{
+  HoistApiPrivate *priv = get_private (self);
+  HoistProfile *profile =
+    HOIST_API_GET_CLASS (self)->load_profile (HOIST_API (self), config, error);
+  HoistTransportOptions options = { 0 };
+
+  priv->profile = profile;
+  if (profile == NULL)
+    return FALSE;
+
+  if (hoist_profile_needs_secret (profile))
+    {
+      if (config->secret == NULL || *config->secret == '\0' ||
+          !g_utf8_validate (config->secret, -1, NULL))
+        {
+          g_set_error_literal (error, HOIST_ERROR, HOIST_ERROR_SIGN_IN,
+                               _("This service needs a password or token. Enter it, or set "
+                                 "HOIST_PASSWORD."));
+          return FALSE;
+        }
+      priv->secret = g_strdup (config->secret);
+    }
+
+  *features = (HoistFeatures){
+    .has_folders = TRUE,
+    .folders_have_ids = hoist_profile_uses (profile, HOIST_USES (FOLDER_ID)),
+    .can_list = profile->list.method != NULL,
+    .can_read = profile->download.method != NULL,
+    .can_replace = profile->atomic &&
+                   (profile->replace.method != NULL || profile->taken_name == HOIST_TAKEN_REPLACE),
+    .put_is_atomic = profile->atomic,
+    .replaces_blindly = profile->list.method == NULL && profile->taken_name == HOIST_TAKEN_REPLACE,
+    .max_put_size = G_MAXINT64,
+  };
+
+  options.origin = profile->base_url;
+  options.user = profile->user;
+  options.password = profile->user != NULL ? priv->secret : NULL;
+  return hoist_destination_open_transport (self, config, options, error) &&
+         (!features->can_list || try_listing (self, cancellable, error));
+}
+
+static HoistProfile *
+hoist_api_load_profile (HoistApi *self, const HoistConfig *config, GError **error)
+{
+  return hoist_profile_load (config->profile_path != NULL ? config->profile_path : "", error);
+}
+
+static void
+hoist_api_finalize (GObject *object)
+{
+  HoistApiPrivate *priv = get_private (HOIST_DESTINATION (object));
+
+  g_clear_pointer (&priv->profile, hoist_profile_free);
+  g_free (priv->secret);
+
+  G_OBJECT_CLASS (hoist_api_parent_class)->finalize (object);
+}
+
+static void
+hoist_api_class_init (HoistApiClass *klass)
+{
+  HoistDestinationClass *destination = HOIST_DESTINATION_CLASS (klass);
+
+  G_OBJECT_CLASS (klass)->finalize = hoist_api_finalize;
+  destination->connect = hoist_api_connect;
+  destination->get_url = hoist_api_get_url;
+  destination->list = hoist_api_list;
+  destination->read = hoist_api_read;
+  destination->make_folder = hoist_api_make_folder;
+  destination->put = hoist_api_put;
+  klass->load_profile = hoist_api_load_profile;
+}
+
+static void
+hoist_api_init (HoistApi *self)
+{
+}
