@@ -43,5 +43,4 @@ gnome.post_install(
   ).found(),
   update_desktop_database: find_program('update-desktop-database', required: false).found(),
 )
-compiled_schemas = gnome.compile_schemas(build_by_default: true, depend_files: app_id + '.gschema.xml')
-install_data('profiles/seaweedfs.json', install_dir: get_option('datadir') / 'hoist/profiles')
+install_data('profiles/seaweedfs.json', install_dir: datadir / 'hoist/profiles')
