@@ -14,6 +14,7 @@ struct _HoistConnectionForm
   AdwPreferencesGroup *server_group;
   AdwPreferencesGroup *credentials_group;
   GtkWidget *browser_button;
+  GtkLabel *example;
   GtkLabel *profile_note;
   GtkLabel *secret_note;
 
@@ -171,17 +172,34 @@ new_row (HoistConnectionForm *self, HoistField field, const char *answer)
 
   adw_preferences_row_set_title (ADW_PREFERENCES_ROW (row),
                                  question->optional ? optional : _(question->label));
-  gtk_text_set_placeholder_text (text, question->example);
   gtk_text_set_input_hints (text, GTK_INPUT_HINT_NO_SPELLCHECK | GTK_INPUT_HINT_NO_EMOJI);
   gtk_editable_set_text (GTK_EDITABLE (row), answer != NULL ? answer : "");
   if (field == HOIST_FIELD_ADDRESS)
     gtk_text_set_input_purpose (text, GTK_INPUT_PURPOSE_URL);
   if (field == HOIST_FIELD_PROFILE_PATH)
     add_profile_button (self, ADW_ENTRY_ROW (row));
+  hoist_dialog_name_buttons (row);
 
   g_signal_connect_swapped (row, "changed", G_CALLBACK (on_row_changed), self);
   g_signal_connect_swapped (row, "entry-activated", G_CALLBACK (on_row_activated), self);
   return row;
+}
+
+static void
+show_example (HoistConnectionForm *self)
+{
+  const HoistQuestion *question = self->preset->questions;
+  const HoistQuestion *last = &self->preset->questions[HOIST_N_FIELDS - 1];
+  g_autofree char *text = NULL;
+
+  while (question->example == NULL && question < last)
+    question++;
+
+  if (question->example != NULL)
+    /* Translators: the label of a field, and something that could be typed into it */
+    text = g_strdup_printf (_("%s, for example: %s"), _(question->label), question->example);
+  gtk_label_set_text (self->example, text);
+  gtk_widget_set_visible (GTK_WIDGET (self->example), text != NULL);
 }
 
 void
@@ -213,6 +231,7 @@ hoist_connection_form_reset (HoistConnectionForm *self,
   adw_preferences_group_set_title (self->credentials_group,
                                    preset->signs_in_with_browser ? _("Or Sign In by Hand") : "");
   gtk_widget_set_visible (GTK_WIDGET (self->profile_note), FALSE);
+  show_example (self);
   update_notes (self);
 }
 
@@ -317,6 +336,7 @@ hoist_connection_form_class_init (HoistConnectionFormClass *klass)
   gtk_widget_class_bind_template_child (widget_class, HoistConnectionForm, server_group);
   gtk_widget_class_bind_template_child (widget_class, HoistConnectionForm, credentials_group);
   gtk_widget_class_bind_template_child (widget_class, HoistConnectionForm, browser_button);
+  gtk_widget_class_bind_template_child (widget_class, HoistConnectionForm, example);
   gtk_widget_class_bind_template_child (widget_class, HoistConnectionForm, profile_note);
   gtk_widget_class_bind_template_child (widget_class, HoistConnectionForm, secret_note);
 }

@@ -90,17 +90,14 @@ show_current (HoistDestinationChooser *self, const HoistConfig *current)
   gboolean is_local = current->kind == HOIST_KIND_TRY_OUT;
   g_autofree char *place = g_build_path ("/", current->name, current->folder, NULL);
   g_autofree char *name = g_strdup_printf (_("Destination: %s"), place);
-  GtkWidget *toggle = gtk_widget_get_first_child (GTK_WIDGET (self->button));
 
   gtk_label_set_text (self->label, place);
   gtk_image_set_from_icon_name (self->icon,
                                 is_local ? "drive-harddisk-symbolic" : "network-server-symbolic");
   gtk_widget_set_visible (self->folder_button, !is_local && current->kind != HOIST_KIND_TUS);
 
-  /* Which of the two a screen reader meets depends on the version of GTK. */
   gtk_accessible_update_property (GTK_ACCESSIBLE (self->button), GTK_ACCESSIBLE_PROPERTY_LABEL,
                                   name, -1);
-  gtk_accessible_update_property (GTK_ACCESSIBLE (toggle), GTK_ACCESSIBLE_PROPERTY_LABEL, name, -1);
 }
 
 static void

@@ -40,3 +40,5 @@ GtkWidget *hoist_dialog_new_icon_button (const char *icon, const char *name);
 GtkWidget *hoist_dialog_new_decoration (const char *icon);
 /* A label of one line that shortens itself. */
 GtkWidget *hoist_dialog_new_line (const char *text);
+/* libadwaita 1.2 gives the buttons in its entry rows a tooltip, but no accessible label. */
+void hoist_dialog_name_buttons (GtkWidget *widget);

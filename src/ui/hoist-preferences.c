@@ -164,4 +164,5 @@ hoist_preferences_init (HoistPreferences *self)
   g_signal_connect_object (hoist_settings_get (), "changed::excludes", G_CALLBACK (show_patterns),
                            self, G_CONNECT_SWAPPED);
   show_patterns (self);
+  hoist_dialog_name_buttons (self->new_pattern);
 }
