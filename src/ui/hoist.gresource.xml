@@ -1,6 +1,11 @@
 <?xml version="1.0" encoding="UTF-8"?>
 <gresources>
   <gresource prefix="/app/hoist/Hoist">
+    <file>hoist-banner.ui</file>
+    <file>hoist-progress.ui</file>
+    <file>hoist-queue-page.ui</file>
+    <file>hoist-row.ui</file>
+    <file>hoist-window.ui</file>
     <file>style.css</file>
   </gresource>
   <gresource prefix="/app/hoist/Hoist">

@@ -2,8 +2,24 @@ gtk_dep = dependency('gtk4', version: '>= 4.8')
 adw_dep = dependency('libadwaita-1', version: '>= 1.2')
 
 ui_sources = files(
+  'hoist-application.c',
+  'hoist-background.c',
+  'hoist-banner.c',
+  'hoist-file-manager.c',
+  'hoist-intake.c',
+  'hoist-offer.c',
+  'hoist-portal.c',
+  'hoist-progress.c',
+  'hoist-question.c',
+  'hoist-queue-page.c',
+  'hoist-report.c',
+  'hoist-row.c',
+  'hoist-row-slot.c',
   'hoist-settings.c',
+  'hoist-speed-graph.c',
+  'hoist-summary.c',
   'hoist-uninstalled.c',
+  'hoist-window.c',
 )
 
 # Destinations, Preferences and About

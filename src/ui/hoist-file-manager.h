@@ -1,0 +1,9 @@
+/* Shows local files in the desktop's file manager. */
+#pragma once
+
+#include <gtk/gtk.h>
+
+/* Opens the folder that holds @path, with it selected where the file manager can do that. */
+void hoist_file_manager_reveal (GtkWindow *parent, const char *path);
+/* Creates the folder if it is missing. */
+void hoist_file_manager_open (GtkWindow *parent, const char *folder);

@@ -1,0 +1,149 @@
+#include "config.h"
+
+#include <glib/gi18n.h>
+
+#include "ui/hoist-report.h"
+
+/* Few enough to format between two frames. */
+#define LINES_AT_ONCE 200
+
+typedef struct
+{
+  HoistWindow *window;
+  HoistUploader *uploader;
+  GtkFileChooserNative *chooser;
+  GOutputStream *stream;
+  GString *lines;
+  guint64 cursor;
+} Report;
+
+static void
+report_free (Report *report)
+{
+  g_object_unref (report->window);
+  g_object_unref (report->uploader);
+  g_object_unref (report->chooser);
+  g_clear_object (&report->stream);
+  g_string_free (report->lines, TRUE);
+  g_free (report);
+  g_application_release (g_application_get_default ());
+}
+
+static void
+report_fail (Report *report, GError *error)
+{
+  g_autofree char *message
+    = g_strdup_printf (_("The report could not be saved: %s"), error->message);
+  g_autoptr (GCancellable) cancelled = g_cancellable_new ();
+
+  /* Closing with a cancelled cancellable keeps the file that was to be replaced. */
+  g_cancellable_cancel (cancelled);
+  if (report->stream != NULL)
+    g_output_stream_close (report->stream, cancelled, NULL);
+
+  hoist_window_warn (report->window, message);
+  g_error_free (error);
+  report_free (report);
+}
+
+static void
+closed (GObject *source, GAsyncResult *result, gpointer user_data)
+{
+  Report *report = user_data;
+  GError *error = NULL;
+
+  if (!g_output_stream_close_finish (report->stream, result, &error))
+    {
+      report_fail (report, error);
+      return;
+    }
+
+  hoist_window_tell (report->window, _("Report saved"));
+  report_free (report);
+}
+
+static void write_lines (Report *report);
+
+static void
+lines_written (GObject *source, GAsyncResult *result, gpointer user_data)
+{
+  Report *report = user_data;
+  GError *error = NULL;
+
+  if (g_output_stream_write_all_finish (report->stream, result, NULL, &error))
+    write_lines (report);
+  else
+    report_fail (report, error);
+}
+
+static void
+write_lines (Report *report)
+{
+  g_string_truncate (report->lines, 0);
+
+  for (guint i = 0; i < LINES_AT_ONCE; i++)
+    {
+      g_autoptr (HoistItem) item = hoist_uploader_next_item (report->uploader, &report->cursor);
+      g_autofree char *line = NULL;
+
+      if (item == NULL)
+        break;
+
+      line = hoist_item_to_json (item);
+      g_string_append_printf (report->lines, "%s\n", line);
+    }
+
+  if (report->lines->len == 0)
+    g_output_stream_close_async (report->stream, G_PRIORITY_LOW, NULL, closed, report);
+  else
+    g_output_stream_write_all_async (report->stream, report->lines->str, report->lines->len,
+                                     G_PRIORITY_LOW, NULL, lines_written, report);
+}
+
+static void
+opened (GObject *source, GAsyncResult *result, gpointer user_data)
+{
+  Report *report = user_data;
+  GError *error = NULL;
+
+  report->stream = G_OUTPUT_STREAM (g_file_replace_finish (G_FILE (source), result, &error));
+  if (report->stream != NULL)
+    write_lines (report);
+  else
+    report_fail (report, error);
+}
+
+static void
+chooser_answered (Report *report, int response)
+{
+  g_autoptr (GFile) file = NULL;
+
+  if (response == GTK_RESPONSE_ACCEPT)
+    file = gtk_file_chooser_get_file (GTK_FILE_CHOOSER (report->chooser));
+
+  if (file != NULL)
+    g_file_replace_async (file, NULL, FALSE, G_FILE_CREATE_NONE, G_PRIORITY_LOW, NULL, opened,
+                          report);
+  else
+    report_free (report);
+}
+
+void
+hoist_report_save (HoistWindow *window, HoistUploader *uploader)
+{
+  Report *report = g_new0 (Report, 1);
+  g_autoptr (GDateTime) now = g_date_time_new_now_local ();
+  g_autofree char *name = g_date_time_format (now, "hoist-%F-%H%M.jsonl");
+
+  g_application_hold (g_application_get_default ());
+  report->window = g_object_ref (window);
+  report->uploader = g_object_ref (uploader);
+  report->lines = g_string_new (NULL);
+  report->chooser = gtk_file_chooser_native_new (_("Save Report"), GTK_WINDOW (window),
+                                                 GTK_FILE_CHOOSER_ACTION_SAVE, NULL, NULL);
+
+  gtk_file_chooser_set_current_name (GTK_FILE_CHOOSER (report->chooser), name);
+  gtk_native_dialog_set_modal (GTK_NATIVE_DIALOG (report->chooser), TRUE);
+  g_signal_connect_swapped (report->chooser, "response", G_CALLBACK (chooser_answered), report);
+  gtk_native_dialog_show (GTK_NATIVE_DIALOG (report->chooser));
+}

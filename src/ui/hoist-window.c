@@ -1,0 +1,407 @@
+#include "config.h"
+
+#include <glib/gi18n.h>
+
+#include "destinations/hoist-try-out.h"
+#include "ui/hoist-banner.h"
+#include "ui/hoist-destination-chooser.h"
+#include "ui/hoist-destinations.h"
+#include "ui/hoist-dialogs.h"
+#include "ui/hoist-file-manager.h"
+#include "ui/hoist-intake.h"
+#include "ui/hoist-progress.h"
+#include "ui/hoist-question.h"
+#include "ui/hoist-queue-page.h"
+#include "ui/hoist-report.h"
+#include "ui/hoist-settings.h"
+#include "ui/hoist-window.h"
+
+#define TOAST_SECONDS 4
+
+struct _HoistWindow
+{
+  AdwApplicationWindow parent_instance;
+
+  HoistUploader *uploader;
+  HoistQueuePage *pages[HOIST_N_JOB_STATES];
+  guint update_tick;
+
+  HoistDestinationChooser *chooser;
+  GtkWidget *add_button;
+  GtkWidget *search_button;
+  GtkSearchBar *search_bar;
+  GtkEditable *search_entry;
+  HoistBanner *banner;
+  AdwToastOverlay *toasts;
+  GtkStack *screens;
+  GtkLabel *leads_to;
+  GtkWidget *try_out_list;
+  GtkWidget *try_out_bar;
+  HoistProgress *progress;
+  GtkBox *tabs;
+  GtkStack *queues;
+  GtkWidget *drop_hint;
+  GtkLabel *drop_leads_to;
+};
+
+G_DEFINE_FINAL_TYPE (HoistWindow, hoist_window, ADW_TYPE_APPLICATION_WINDOW)
+
+static void
+add_toast (HoistWindow *self, const char *message, guint seconds)
+{
+  AdwToast *toast;
+
+  /* Work that outlasts the window has nowhere to report to. */
+  if (gtk_window_get_application (GTK_WINDOW (self)) == NULL)
+    return;
+
+  /* A toast's own title is markup, and does not wrap. */
+  toast = adw_toast_new ("");
+  adw_toast_set_custom_title (toast, g_object_new (GTK_TYPE_LABEL, "label", message, "wrap", TRUE,
+                                                   "wrap-mode", PANGO_WRAP_WORD_CHAR, "xalign", 0.0,
+                                                   "max-width-chars", 50, NULL));
+  adw_toast_set_timeout (toast, seconds);
+  adw_toast_set_priority (toast, ADW_TOAST_PRIORITY_HIGH);
+  adw_toast_overlay_add_toast (self->toasts, toast);
+}
+
+void
+hoist_window_tell (HoistWindow *self, const char *message)
+{
+  add_toast (self, message, TOAST_SECONDS);
+}
+
+void
+hoist_window_warn (HoistWindow *self, const char *message)
+{
+  add_toast (self, message, 0);
+}
+
+void
+hoist_window_show_queue (HoistWindow *self, HoistJobState queue)
+{
+  gtk_stack_set_visible_child (self->queues, GTK_WIDGET (self->pages[queue]));
+}
+
+static gboolean
+update (GtkWidget *widget, GdkFrameClock *clock, gpointer user_data)
+{
+  HoistWindow *self = HOIST_WINDOW (widget);
+  HoistTotals totals = hoist_uploader_get_totals (self->uploader);
+  gboolean active = hoist_uploader_is_active (self->uploader);
+  gboolean searching = *gtk_editable_get_text (self->search_entry) != '\0';
+  gboolean busy = hoist_uploader_get_hold (self->uploader) != NULL;
+
+  self->update_tick = 0;
+  for (int queue = 0; queue < HOIST_N_JOB_STATES; queue++)
+    {
+      busy |= totals.queued[queue] > 0;
+      hoist_queue_page_update (self->pages[queue], &totals, searching);
+    }
+
+  hoist_banner_update (self->banner);
+  hoist_progress_update (self->progress);
+  gtk_stack_set_visible_child_name (self->screens, busy ? "busy" : "empty");
+  gtk_widget_set_visible (self->add_button, busy);
+  gtk_widget_set_visible (self->search_button, busy);
+  if (!busy)
+    gtk_search_bar_set_search_mode (self->search_bar, FALSE);
+
+  gtk_widget_action_set_enabled (widget, "win.search", busy);
+  gtk_widget_action_set_enabled (widget, "win.save-report", busy);
+  gtk_widget_action_set_enabled (widget, "win.pause", active);
+  gtk_widget_action_set_enabled (widget, "win.cancel-all", active);
+
+  return G_SOURCE_REMOVE;
+}
+
+/* Any number of changes cost one update, and none while the window is not being drawn. */
+static void
+queue_update (HoistWindow *self)
+{
+  if (self->update_tick == 0 && gtk_widget_get_mapped (GTK_WIDGET (self)))
+    self->update_tick = gtk_widget_add_tick_callback (GTK_WIDGET (self), update, NULL, NULL);
+}
+
+/* Moves on from a queue that the run has left empty. */
+static void
+finished (HoistWindow *self)
+{
+  HoistTotals totals = hoist_uploader_get_totals (self->uploader);
+  GtkWidget *shown = gtk_stack_get_visible_child (self->queues);
+
+  for (int queue = 0; queue < HOIST_N_JOB_STATES; queue++)
+    if (shown == GTK_WIDGET (self->pages[queue]) && totals.queued[queue] == 0)
+      hoist_window_show_queue (self, totals.queued[HOIST_JOB_FAILED] > 0 ? HOIST_JOB_FAILED
+                                                                         : HOIST_JOB_COMPLETED);
+
+  queue_update (self);
+}
+
+static void
+destination_changed (HoistWindow *self)
+{
+  const HoistConfig *config = hoist_destinations_get_current (hoist_destinations_get_default ());
+  gboolean try_out = config != NULL && config->kind == HOIST_KIND_TRY_OUT;
+  g_autofree char *text = NULL;
+
+  gtk_widget_set_visible (self->try_out_list, try_out);
+  gtk_widget_set_visible (self->try_out_bar, try_out);
+  if (config == NULL)
+    return;
+
+  if (*config->folder != '\0')
+    /* Translators: a folder, then the name of a destination. */
+    text = g_strdup_printf (_("They will be uploaded to “%s” on %s"), config->folder, config->name);
+  else
+    /* Translators: %s is the name of a destination. */
+    text = g_strdup_printf (_("They will be uploaded to %s"), config->name);
+
+  gtk_label_set_label (self->leads_to, text);
+  gtk_label_set_label (self->drop_leads_to, text);
+}
+
+static void
+search_changed (HoistWindow *self)
+{
+  hoist_uploader_set_search (self->uploader, gtk_editable_get_text (self->search_entry));
+  queue_update (self);
+}
+
+static void
+choose_folder (GtkWidget *widget, const char *name, GVariant *parameter)
+{
+  hoist_intake_choose (HOIST_WINDOW (widget), GTK_FILE_CHOOSER_ACTION_SELECT_FOLDER);
+}
+
+static void
+choose_files (GtkWidget *widget, const char *name, GVariant *parameter)
+{
+  hoist_intake_choose (HOIST_WINDOW (widget), GTK_FILE_CHOOSER_ACTION_OPEN);
+}
+
+static void
+paste (GtkWidget *widget, const char *name, GVariant *parameter)
+{
+  hoist_intake_paste (HOIST_WINDOW (widget));
+}
+
+static void
+choose_destination (GtkWidget *widget, const char *name, GVariant *parameter)
+{
+  hoist_destination_chooser_popup (HOIST_WINDOW (widget)->chooser);
+}
+
+static void
+add_destination (GtkWidget *widget, const char *name, GVariant *parameter)
+{
+  hoist_show_add_destination (GTK_WINDOW (widget));
+}
+
+static void
+open_try_out (GtkWidget *widget, const char *name, GVariant *parameter)
+{
+  g_autofree char *folder = hoist_try_out_get_folder ();
+
+  hoist_file_manager_open (GTK_WINDOW (widget), folder);
+}
+
+static void
+search (GtkWidget *widget, const char *name, GVariant *parameter)
+{
+  HoistWindow *self = HOIST_WINDOW (widget);
+
+  gtk_search_bar_set_search_mode (self->search_bar, TRUE);
+  gtk_widget_grab_focus (GTK_WIDGET (self->search_entry));
+}
+
+static void
+toggle_pause (GtkWidget *widget, const char *name, GVariant *parameter)
+{
+  HoistUploader *uploader = HOIST_WINDOW (widget)->uploader;
+  const HoistHold *hold = hoist_uploader_get_hold (uploader);
+
+  hoist_uploader_set_paused (uploader, hold == NULL || hold->kind != HOIST_HOLD_PAUSED);
+}
+
+static void
+cancel_all (GtkWidget *widget, const char *name, GVariant *parameter)
+{
+  hoist_uploader_cancel_all (HOIST_WINDOW (widget)->uploader);
+}
+
+static void
+resolve_all (GtkWidget *widget, const char *name, GVariant *parameter)
+{
+  hoist_ask_about_conflicts (GTK_WINDOW (widget), HOIST_WINDOW (widget)->uploader);
+}
+
+static void
+clear_completed (GtkWidget *widget, const char *name, GVariant *parameter)
+{
+  hoist_uploader_clear (HOIST_WINDOW (widget)->uploader, HOIST_JOB_COMPLETED);
+}
+
+static void
+discard_confirmed (HoistUploader *uploader)
+{
+  hoist_uploader_clear (uploader, HOIST_JOB_FAILED);
+}
+
+static void
+discard_failed (GtkWidget *widget, const char *name, GVariant *parameter)
+{
+  hoist_ask_to_confirm (GTK_WINDOW (widget), _("Discard Failed Uploads?"),
+                        _("They leave the list without being uploaded, as does anything that "
+                          "waits for a failed folder. Your own files are not touched."),
+                        _("_Discard"), G_CALLBACK (discard_confirmed),
+                        HOIST_WINDOW (widget)->uploader);
+}
+
+static void
+save_report (GtkWidget *widget, const char *name, GVariant *parameter)
+{
+  hoist_report_save (HOIST_WINDOW (widget), HOIST_WINDOW (widget)->uploader);
+}
+
+static void
+hoist_window_map (GtkWidget *widget)
+{
+  GTK_WIDGET_CLASS (hoist_window_parent_class)->map (widget);
+
+  queue_update (HOIST_WINDOW (widget));
+}
+
+static void
+hoist_window_unmap (GtkWidget *widget)
+{
+  GSettings *settings = hoist_settings_get ();
+  int width;
+  int height;
+
+  gtk_window_get_default_size (GTK_WINDOW (widget), &width, &height);
+  g_settings_set_int (settings, "window-width", width);
+  g_settings_set_int (settings, "window-height", height);
+  g_settings_set_boolean (settings, "window-maximized",
+                          gtk_window_is_maximized (GTK_WINDOW (widget)));
+
+  GTK_WIDGET_CLASS (hoist_window_parent_class)->unmap (widget);
+}
+
+static void
+hoist_window_class_init (HoistWindowClass *klass)
+{
+  static const struct
+  {
+    const char *name;
+    GtkWidgetActionActivateFunc activate;
+  } actions[] = {
+    { "win.choose-folder", choose_folder },
+    { "win.choose-files", choose_files },
+    { "win.paste", paste },
+    { "win.choose-destination", choose_destination },
+    { "win.add-destination", add_destination },
+    { "win.open-try-out", open_try_out },
+    { "win.search", search },
+    { "win.pause", toggle_pause },
+    { "win.cancel-all", cancel_all },
+    { "win.resolve-all", resolve_all },
+    { "win.clear-completed", clear_completed },
+    { "win.discard-failed", discard_failed },
+    { "win.save-report", save_report },
+  };
+  GtkWidgetClass *widget_class = GTK_WIDGET_CLASS (klass);
+
+  widget_class->map = hoist_window_map;
+  widget_class->unmap = hoist_window_unmap;
+
+  for (gsize i = 0; i < G_N_ELEMENTS (actions); i++)
+    gtk_widget_class_install_action (widget_class, actions[i].name, NULL, actions[i].activate);
+  /* Not an accelerator, which would take the key from the search entry. */
+  gtk_widget_class_add_binding_action (widget_class, GDK_KEY_v, GDK_CONTROL_MASK, "win.paste", NULL);
+
+  g_type_ensure (HOIST_TYPE_BANNER);
+  g_type_ensure (HOIST_TYPE_DESTINATION_CHOOSER);
+  g_type_ensure (HOIST_TYPE_PROGRESS);
+  gtk_widget_class_set_template_from_resource (widget_class, "/app/hoist/Hoist/hoist-window.ui");
+  gtk_widget_class_bind_template_child (widget_class, HoistWindow, chooser);
+  gtk_widget_class_bind_template_child (widget_class, HoistWindow, add_button);
+  gtk_widget_class_bind_template_child (widget_class, HoistWindow, search_button);
+  gtk_widget_class_bind_template_child (widget_class, HoistWindow, search_bar);
+  gtk_widget_class_bind_template_child (widget_class, HoistWindow, search_entry);
+  gtk_widget_class_bind_template_child (widget_class, HoistWindow, banner);
+  gtk_widget_class_bind_template_child (widget_class, HoistWindow, toasts);
+  gtk_widget_class_bind_template_child (widget_class, HoistWindow, screens);
+  gtk_widget_class_bind_template_child (widget_class, HoistWindow, leads_to);
+  gtk_widget_class_bind_template_child (widget_class, HoistWindow, try_out_list);
+  gtk_widget_class_bind_template_child (widget_class, HoistWindow, try_out_bar);
+  gtk_widget_class_bind_template_child (widget_class, HoistWindow, progress);
+  gtk_widget_class_bind_template_child (widget_class, HoistWindow, tabs);
+  gtk_widget_class_bind_template_child (widget_class, HoistWindow, queues);
+  gtk_widget_class_bind_template_child (widget_class, HoistWindow, drop_hint);
+  gtk_widget_class_bind_template_child (widget_class, HoistWindow, drop_leads_to);
+  gtk_widget_class_bind_template_callback (widget_class, search_changed);
+}
+
+static void
+hoist_window_init (HoistWindow *self)
+{
+  GSettings *settings = hoist_settings_get ();
+  g_autoptr (GAction) rehearse = g_settings_create_action (settings, "rehearse");
+
+  gtk_widget_init_template (GTK_WIDGET (self));
+  g_action_map_add_action (G_ACTION_MAP (self), rehearse);
+  gtk_search_bar_connect_entry (self->search_bar, self->search_entry);
+  hoist_intake_accept_drops (self, self->drop_hint);
+
+  gtk_window_set_default_size (GTK_WINDOW (self), g_settings_get_int (settings, "window-width"),
+                               g_settings_get_int (settings, "window-height"));
+  if (g_settings_get_boolean (settings, "window-maximized"))
+    gtk_window_maximize (GTK_WINDOW (self));
+
+  g_signal_connect_object (hoist_destinations_get_default (), "changed",
+                           G_CALLBACK (destination_changed), self, G_CONNECT_SWAPPED);
+  destination_changed (self);
+}
+
+static void
+add_pages (HoistWindow *self)
+{
+  g_autoptr (GPropertyAction) action = NULL;
+
+  for (int queue = 0; queue < HOIST_N_JOB_STATES; queue++)
+    {
+      HoistQueuePage *page = hoist_queue_page_new (self->uploader, queue);
+
+      self->pages[queue] = page;
+      gtk_stack_add_named (self->queues, GTK_WIDGET (page), hoist_queue_page_get_id (page));
+      gtk_box_append (self->tabs, hoist_queue_page_get_tab (page));
+      g_signal_connect_object (hoist_queue_page_get_items (page), "items-changed",
+                               G_CALLBACK (queue_update), self, G_CONNECT_SWAPPED);
+    }
+
+  hoist_window_show_queue (self, HOIST_JOB_RUNNING);
+  action = g_property_action_new ("queue", self->queues, "visible-child-name");
+  g_action_map_add_action (G_ACTION_MAP (self), G_ACTION (action));
+}
+
+HoistWindow *
+hoist_window_new (GtkApplication *application, HoistUploader *uploader)
+{
+  HoistWindow *self = g_object_new (HOIST_TYPE_WINDOW, "application", application, NULL);
+
+  self->uploader = uploader;
+  add_pages (self);
+  hoist_banner_set_uploader (self->banner, uploader);
+  hoist_progress_set_uploader (self->progress, uploader);
+  hoist_uploader_set_search (uploader, "");
+
+  g_signal_connect_object (uploader, "changed", G_CALLBACK (queue_update), self, G_CONNECT_SWAPPED);
+  g_signal_connect_object (uploader, "finished", G_CALLBACK (finished), self, G_CONNECT_SWAPPED);
+  g_signal_connect_object (uploader, "notice", G_CALLBACK (hoist_window_warn), self,
+                           G_CONNECT_SWAPPED);
+  if (!hoist_uploader_is_active (uploader))
+    finished (self);
+
+  return self;
+}
