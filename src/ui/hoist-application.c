@@ -94,10 +94,11 @@ quit (GSimpleAction *action, GVariant *parameter, gpointer user_data)
       return;
     }
 
-  hoist_ask_to_confirm (present_window (self), _("Quit Before the Upload Is Done?"),
-                        _("What is left is kept, and goes on the next time you open Hoist. To "
+  hoist_ask_to_confirm (present_window (self),
+                        _("Quit Before the Upload Is Done?"),
+                           _("What is left is kept, and goes on the next time you open Hoist. To "
                           "let it finish in the background, close the window instead."),
-                        _("_Quit"), G_CALLBACK (g_application_quit), self);
+                              _("_Quit"), G_CALLBACK (g_application_quit), self);
 }
 
 static void

@@ -32,11 +32,8 @@ is_shown (HoistBackground *self)
 }
 
 static void
-notify_if_unseen (HoistBackground *self,
-                  const char *id,
-                  const char *title,
-                  const char *body,
-                  gboolean offer_retry)
+notify_if_unseen (
+  HoistBackground *self, const char *id, const char *title, const char *body, gboolean offer_retry)
 {
   g_autoptr (GNotification) notification = NULL;
 
@@ -67,8 +64,8 @@ set_moving (HoistBackground *self, gboolean moving)
 static void
 set_needs_user (HoistBackground *self, const HoistHold *hold)
 {
-  gboolean needs_user
-    = hold != NULL && (hold->kind == HOIST_HOLD_NEEDS_USER || hold->kind == HOIST_HOLD_METERED);
+  gboolean needs_user =
+    hold != NULL && (hold->kind == HOIST_HOLD_NEEDS_USER || hold->kind == HOIST_HOLD_METERED);
 
   if (needs_user && !self->needs_user)
     notify_if_unseen (self, "hold", _("Upload on Hold"), hold->message, FALSE);

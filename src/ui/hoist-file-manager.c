@@ -21,8 +21,8 @@ items_shown (GObject *source, GAsyncResult *result, gpointer user_data)
   g_autofree Fallback *fallback = user_data;
   g_autoptr (GtkWindow) parent = fallback->parent;
   g_autoptr (GFile) folder = fallback->folder;
-  g_autoptr (GVariant) reply
-    = g_dbus_connection_call_finish (G_DBUS_CONNECTION (source), result, NULL);
+  g_autoptr (GVariant) reply =
+    g_dbus_connection_call_finish (G_DBUS_CONNECTION (source), result, NULL);
 
   if (reply == NULL)
     open_folder (parent, folder);

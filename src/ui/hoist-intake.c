@@ -22,8 +22,8 @@ offer_read (GObject *source, GAsyncResult *result, gpointer user_data)
   if (files->len == 0)
     {
       hoist_window_tell (window, GDK_IS_CLIPBOARD (source)
-                                   ? _("Copy files or folders first, then paste them here")
-                                   : _("No files arrived. Try Choose Folder instead."));
+                         ? _("Copy files or folders first, then paste them here")
+                         : _("No files arrived. Try Choose Folder instead."));
       return;
     }
 
@@ -94,10 +94,10 @@ chooser_answered (GtkFileChooserNative *native, int response, HoistWindow *windo
 void
 hoist_intake_choose (HoistWindow *window, GtkFileChooserAction action)
 {
-  const char *title
-    = action == GTK_FILE_CHOOSER_ACTION_OPEN ? _("Choose Files") : _("Choose Folder");
-  GtkFileChooserNative *native
-    = gtk_file_chooser_native_new (title, GTK_WINDOW (window), action, _("_Upload"), NULL);
+  const char *title =
+    action == GTK_FILE_CHOOSER_ACTION_OPEN ? _("Choose Files") : _("Choose Folder");
+  GtkFileChooserNative *native =
+    gtk_file_chooser_native_new (title, GTK_WINDOW (window), action, _("_Upload"), NULL);
 
   gtk_file_chooser_set_select_multiple (GTK_FILE_CHOOSER (native), TRUE);
   gtk_native_dialog_set_modal (GTK_NATIVE_DIALOG (native), TRUE);

@@ -39,8 +39,8 @@ hoist_offer_is_portal_view (GFile *file)
   g_autofree char *views = g_strconcat (g_get_user_runtime_dir (), "/doc/", NULL);
   const char *path = g_file_peek_path (file);
 
-  return path != NULL
-         && (g_str_has_prefix (path, views) || g_str_has_prefix (path, "/run/flatpak/doc/"));
+  return path != NULL &&
+         (g_str_has_prefix (path, views) || g_str_has_prefix (path, "/run/flatpak/doc/"));
 }
 
 /* Each sandbox has a /tmp of its own, so an equal path alone proves nothing. */
@@ -50,11 +50,11 @@ is_readable_original (const char *path, const char *view)
   GStatBuf original;
   GStatBuf viewed;
 
-  return path != NULL && g_access (path, R_OK) == 0 && g_stat (path, &original) == 0
-         && g_stat (view, &viewed) == 0 && original.st_size == viewed.st_size
-         && original.st_mtim.tv_sec == viewed.st_mtim.tv_sec
-         && original.st_mtim.tv_nsec == viewed.st_mtim.tv_nsec
-         && g_str_has_suffix (path, strrchr (view, '/'));
+  return path != NULL && g_access (path, R_OK) == 0 && g_stat (path, &original) == 0 &&
+         g_stat (view, &viewed) == 0 && original.st_size == viewed.st_size &&
+         original.st_mtim.tv_sec == viewed.st_mtim.tv_sec &&
+         original.st_mtim.tv_nsec == viewed.st_mtim.tv_nsec &&
+         g_str_has_suffix (path, strrchr (view, '/'));
 }
 
 static GFile *
@@ -66,8 +66,8 @@ find_original (GFile *file, GFile *named)
   if (!hoist_offer_is_portal_view (file))
     return g_object_ref (file);
 
-  if (getxattr (view, "user.document-portal.host-path", host_path, sizeof host_path - 1) > 0
-      && is_readable_original (host_path, view))
+  if (getxattr (view, "user.document-portal.host-path", host_path, sizeof host_path - 1) > 0 &&
+      is_readable_original (host_path, view))
     return g_file_new_for_path (host_path);
 
   if (named != NULL && is_readable_original (g_file_peek_path (named), view))

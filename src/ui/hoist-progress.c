@@ -81,8 +81,9 @@ show_outcome (HoistProgress *self, const HoistTotals *totals)
 
   gtk_image_set_from_icon_name (self->outcome_icon,
                                 complete ? "object-select-symbolic" : "dialog-warning-symbolic");
-  gtk_widget_set_css_classes (GTK_WIDGET (self->outcome_icon),
-                              (const char *[]){ "outcome", complete ? "success" : "warning", NULL });
+  gtk_widget_set_css_classes (
+    GTK_WIDGET (self->outcome_icon),
+    (const char *[]){ "outcome", complete ? "success" : "warning", NULL });
   gtk_label_set_label (self->outcome, hoist_summary_get_title (self->uploader));
   take_text (self->tallies, hoist_summary_dup_tallies (totals));
 }

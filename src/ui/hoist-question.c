@@ -46,16 +46,17 @@ void
 hoist_ask_about_conflicts (GtkWindow *parent, HoistUploader *uploader)
 {
   guint count = hoist_uploader_get_totals (uploader).conflicts;
-  g_autofree char *heading
-    = g_strdup_printf (ngettext ("%'u Name Is Taken", "%'u Names Are Taken", count), count);
+  g_autofree char *heading =
+    g_strdup_printf (ngettext ("%'u Name Is Taken", "%'u Names Are Taken", count), count);
   AdwMessageDialog *dialog = new_dialog (
     parent, heading,
     _("The destination holds something else under the same name. Keeping both gives your file a "
       "new name there. Replacing cannot be undone."),
-    _("_Cancel"));
+       _("_Cancel"));
 
-  adw_message_dialog_add_responses (dialog, "skip", _("_Skip All"), "keep-both",
-                                    _("_Keep Both for All"), "replace", _("_Replace All"), NULL);
+  adw_message_dialog_add_responses (
+    dialog, "skip",
+    _("_Skip All"), "keep-both", _("_Keep Both for All"), "replace", _("_Replace All"), NULL);
   adw_message_dialog_set_response_appearance (dialog, "replace", ADW_RESPONSE_DESTRUCTIVE);
   g_signal_connect_object (dialog, "response", G_CALLBACK (conflicts_answered), uploader,
                            G_CONNECT_SWAPPED);
@@ -85,9 +86,9 @@ hoist_show_failure (GtkWindow *parent, HoistItem *item)
   path = hoist_item_dup_local_path (item);
   raw = g_strjoin ("\n\n", path, failure->error->message, failure->detail, NULL);
   text = g_utf8_make_valid (raw, -1);
-  label = g_object_new (GTK_TYPE_LABEL, "label", text, "selectable", TRUE, "wrap", TRUE,
-                        "wrap-mode", PANGO_WRAP_WORD_CHAR, "xalign", 0.0, "yalign", 0.0,
-                        "focusable", FALSE, NULL);
+  label =
+    g_object_new (GTK_TYPE_LABEL, "label", text, "selectable", TRUE, "wrap", TRUE, "wrap-mode",
+                  PANGO_WRAP_WORD_CHAR, "xalign", 0.0, "yalign", 0.0, "focusable", FALSE, NULL);
 
   dialog = new_dialog (parent, _("Details"), NULL, _("_Close"));
   adw_message_dialog_set_extra_child (

@@ -13,10 +13,10 @@ static const struct
   const char *when_empty;
 } queues[HOIST_N_JOB_STATES] = {
   { "ready", N_("Ready"), "view-list-symbolic", N_("Nothing Is Waiting") },
-  { "running", N_("Running"), APP_ID "-symbolic", N_("Nothing Is Being Sent") },
-  { "completed", N_("Completed"), "object-select-symbolic", N_("Nothing Has Arrived Yet") },
-  { "failed", N_("Failed"), "object-select-symbolic", N_("Nothing Has Failed") },
-};
+    { "running", N_("Running"), APP_ID "-symbolic", N_("Nothing Is Being Sent") },
+      { "completed", N_("Completed"), "object-select-symbolic", N_("Nothing Has Arrived Yet") },
+        { "failed", N_("Failed"), "object-select-symbolic", N_("Nothing Has Failed") },
+        };
 
 struct _HoistQueuePage
 {

@@ -98,8 +98,8 @@ hoist_row_slot_measure (GtkWidget *widget,
                         int *minimum_baseline,
                         int *natural_baseline)
 {
-  *minimum = *natural
-    = orientation == GTK_ORIENTATION_VERTICAL ? get_height (HOIST_ROW_SLOT (widget), for_size) : 0;
+  *minimum = *natural =
+    orientation == GTK_ORIENTATION_VERTICAL ? get_height (HOIST_ROW_SLOT (widget), for_size) : 0;
 }
 
 static gboolean

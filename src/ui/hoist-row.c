@@ -73,8 +73,8 @@ static void
 update (HoistRow *self)
 {
   const HoistFailure *failure = hoist_item_get_failure (self->item);
-  gboolean conflict = self->queue == HOIST_JOB_FAILED && failure != NULL
-                      && g_error_matches (failure->error, HOIST_ERROR, HOIST_ERROR_EXISTS);
+  gboolean conflict = self->queue == HOIST_JOB_FAILED && failure != NULL &&
+                      g_error_matches (failure->error, HOIST_ERROR, HOIST_ERROR_EXISTS);
   goffset size = hoist_item_get_size (self->item);
   g_autofree char *place = dup_place (self);
   g_autofree char *status = hoist_item_dup_status (self->item);
@@ -149,7 +149,8 @@ get_window (HoistRow *self)
   return GTK_WINDOW (gtk_widget_get_root (GTK_WIDGET (self)));
 }
 
-/* Each handler checks for an item: assistive tools can press a button whose row has been put away. */
+/* Each handler checks for an item: assistive tools can press a button whose row has been put away.
+ */
 static void
 move_to_front (HoistRow *self)
 {

@@ -45,7 +45,7 @@ hoist_summary_dup_status (HoistUploader *uploader)
 
   /* Translators: %s is “Uploading” or “Waiting”. */
   return g_strdup_printf (_("%s, %d%% done"), hoist_summary_get_title (uploader),
-                          (int) (hoist_summary_get_fraction (&totals) * 100));
+                             (int) (hoist_summary_get_fraction (&totals) * 100));
 }
 
 static char *

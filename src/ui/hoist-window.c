@@ -152,7 +152,8 @@ destination_changed (HoistWindow *self)
 
   if (*config->folder != '\0')
     /* Translators: a folder, then the name of a destination. */
-    text = g_strdup_printf (_("They will be uploaded to “%s” on %s"), config->folder, config->name);
+    text =
+      g_strdup_printf (_("They will be uploaded to “%s” on %s"), config->folder, config->name);
   else
     /* Translators: %s is the name of a destination. */
     text = g_strdup_printf (_("They will be uploaded to %s"), config->name);
@@ -251,11 +252,12 @@ discard_confirmed (HoistUploader *uploader)
 static void
 discard_failed (GtkWidget *widget, const char *name, GVariant *parameter)
 {
-  hoist_ask_to_confirm (GTK_WINDOW (widget), _("Discard Failed Uploads?"),
-                        _("They leave the list without being uploaded, as does anything that "
+  hoist_ask_to_confirm (GTK_WINDOW (widget),
+                        _("Discard Failed Uploads?"),
+                           _("They leave the list without being uploaded, as does anything that "
                           "waits for a failed folder. Your own files are not touched."),
-                        _("_Discard"), G_CALLBACK (discard_confirmed),
-                        HOIST_WINDOW (widget)->uploader);
+                              _("_Discard"), G_CALLBACK (discard_confirmed),
+                                 HOIST_WINDOW (widget)->uploader);
 }
 
 static void
@@ -318,7 +320,8 @@ hoist_window_class_init (HoistWindowClass *klass)
   for (gsize i = 0; i < G_N_ELEMENTS (actions); i++)
     gtk_widget_class_install_action (widget_class, actions[i].name, NULL, actions[i].activate);
   /* Not an accelerator, which would take the key from the search entry. */
-  gtk_widget_class_add_binding_action (widget_class, GDK_KEY_v, GDK_CONTROL_MASK, "win.paste", NULL);
+  gtk_widget_class_add_binding_action (widget_class, GDK_KEY_v, GDK_CONTROL_MASK, "win.paste",
+                                       NULL);
 
   g_type_ensure (HOIST_TYPE_BANNER);
   g_type_ensure (HOIST_TYPE_DESTINATION_CHOOSER);
