@@ -4,6 +4,9 @@ unit_tests = [
   'import',
   's3',
   'saved',
+  'scheduler',
+  'scheduler-million',
+  'scheduler-random',
   'tuner',
 ]
 
