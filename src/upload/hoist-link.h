@@ -1,0 +1,57 @@
+/* A connected destination, and what its worker threads share. Any thread may call it; calls block
+ * unless they say otherwise. */
+#pragma once
+
+#include "upload/hoist-journal.h"
+
+typedef struct _HoistPlace HoistPlace;
+
+/* Outlasts a new sign-in, so that jobs on the old connection and on the new one see each other. */
+typedef struct
+{
+  char *key; /* names the destination's root, in the journal and in locks */
+  GMutex mutex;
+  GHashTable *places; /* HoistPlace by path */
+  goffset body_limit; /* the largest request that is believed to pass */
+
+  GMutex locks_mutex;
+  HoistLocks *locks;
+  GHashTable *locked_drops;
+  GHashTable *locked_trees;
+} HoistSite;
+
+typedef struct
+{
+  HoistDestination *destination;
+  const HoistDestinationClass *calls;
+  const HoistFeatures *features;
+  gboolean can_look; /* whether the server tells what it holds under a name */
+  gboolean dry_run;
+  HoistJournal *journal;
+  HoistSite *site;
+} HoistLink;
+
+/* These never block. */
+char *hoist_site_dup_key (const HoistConfig *config);
+HoistSite *hoist_site_new (const HoistConfig *config);
+void hoist_site_unref (HoistSite *self);
+/* Forgets what was seen on the server, and lets other processes in. No job may be running. */
+void hoist_site_rest (HoistSite *self);
+HoistSite *hoist_site_ref (HoistSite *self);
+HoistLink *hoist_link_ref (HoistLink *self);
+void hoist_link_unref (HoistLink *self);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (HoistLink, hoist_link_unref)
+
+HoistLink *hoist_link_open (const HoistConfig *config,
+                            HoistSite *site,
+                            HoistJournal *journal,
+                            gboolean dry_run,
+                            GCancellable *cancellable,
+                            GError **error);
+
+/* Keeps other processes out of the folders that @drop goes to, or fails with HOIST_ERROR_IN_USE. */
+gboolean hoist_link_lock_drop (HoistLink *self, const HoistDrop *drop, GError **error);
+
+goffset hoist_link_get_body_limit (HoistLink *self);
+/* A body of @size did not get through. Returns whether smaller parts are left to try. */
+gboolean hoist_link_lower_body_limit (HoistLink *self, goffset size);

@@ -1,0 +1,382 @@
+#include "config.h"
+
+#include <glib/gi18n.h>
+
+#include "upload/hoist-transfer.h"
+
+#define TAGS_TYPE "a(xms)"
+
+/* The threads that send one file. The job's own thread leads, and stays until all others are out.
+ */
+struct _HoistCrew
+{
+  GMutex mutex;
+  GCond idle;
+  HoistTransfer *transfer; /* NULL once the leader has left */
+  HoistParts parts;
+  goffset part_size;
+  guint next;
+  guint n_sending;
+  GError *error;
+};
+
+static void
+clear_parts (HoistParts *parts)
+{
+  for (guint i = 0; i < parts->count; i++)
+    g_free (parts->list[i].tag);
+  g_free (parts->list);
+  g_free (parts->token);
+  *parts = (HoistParts){ 0 };
+}
+
+static void
+clear_crew (gpointer data)
+{
+  HoistCrew *self = data;
+
+  clear_parts (&self->parts);
+  g_clear_error (&self->error);
+  g_mutex_clear (&self->mutex);
+  g_cond_clear (&self->idle);
+}
+
+HoistCrew *
+hoist_crew_ref (HoistCrew *self)
+{
+  return g_atomic_rc_box_acquire (self);
+}
+
+void
+hoist_crew_unref (HoistCrew *self)
+{
+  g_atomic_rc_box_release_full (self, clear_crew);
+}
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (HoistCrew, hoist_crew_unref)
+
+static void
+slice (HoistCrew *self, goffset part_size)
+{
+  goffset size = self->transfer->target.stamp.size;
+
+  clear_parts (&self->parts);
+  self->part_size = part_size;
+  self->parts.count = MAX (1, (size + part_size - 1) / part_size);
+  self->parts.list = g_new0 (HoistPart, self->parts.count);
+  for (guint i = 0; i < self->parts.count; i++)
+    self->parts.list[i] = (HoistPart){
+      .number = i + 1,
+      .offset = i * part_size,
+      .length = MIN (part_size, size - i * part_size),
+    };
+}
+
+static goffset
+choose_part_size (HoistTransfer *transfer)
+{
+  HoistLink *link = transfer->work->link;
+  goffset wanted = MIN (link->features->part_size, hoist_link_get_body_limit (link));
+  guint most = link->features->max_parts;
+
+  return MAX (MAX (wanted, 1),
+              transfer->target.stamp.size / most + (transfer->target.stamp.size % most > 0));
+}
+
+static void
+save (HoistCrew *self, HoistRecordState state, HoistUrgency urgency)
+{
+  GVariantBuilder builder = G_VARIANT_BUILDER_INIT (G_VARIANT_TYPE (TAGS_TYPE));
+  g_autoptr (GVariant) tags = NULL;
+  g_autofree char *text = NULL;
+  const HoistTarget *target = &self->transfer->target;
+
+  for (guint i = 0; i < self->parts.count; i++)
+    g_variant_builder_add (&builder, "(xms)", self->parts.list[i].stored, self->parts.list[i].tag);
+  tags = g_variant_ref_sink (g_variant_builder_end (&builder));
+  text = g_variant_print (tags, FALSE);
+
+  hoist_transfer_save_record (self->transfer,
+                              (HoistRecord){
+                                .slot = HOIST_SLOT_PARTS,
+                                .state = state,
+                                .size = target->stamp.size,
+                                .version = (char *) target->folder.id,
+                                .id = self->parts.token,
+                                .path = (char *) target->folder.path,
+                                .part_size = self->part_size,
+                                .tags = text,
+                              },
+                              urgency);
+}
+
+static void
+restore (HoistCrew *self, const HoistRecord *record)
+{
+  g_autoptr (GVariant) tags = g_variant_parse (
+    G_VARIANT_TYPE (TAGS_TYPE), record->tags != NULL ? record->tags : "", NULL, NULL, NULL);
+
+  slice (self, record->part_size);
+  self->parts.token = g_strdup (record->id);
+  for (guint i = 0; tags != NULL && i < MIN (g_variant_n_children (tags), self->parts.count); i++)
+    g_variant_get_child (tags, i, "(xms)", &self->parts.list[i].stored, &self->parts.list[i].tag);
+}
+
+static goffset
+count_stored (const HoistParts *parts)
+{
+  goffset stored = 0;
+
+  for (guint i = 0; i < parts->count; i++)
+    stored += parts->list[i].stored;
+  return stored;
+}
+
+static gboolean
+abort_upload (HoistWork *work, const HoistRecord *record, GError **error)
+{
+  HoistTarget target = { .folder = { record->path, record->version }, .name = record->name };
+  HoistRecord gone = { .folder = record->folder, .name = record->name, .slot = HOIST_SLOT_PARTS };
+
+  if (!work->link->calls->abort_parts (work->link->destination, &target, record->id,
+                                       work->cancellable, error))
+    return FALSE;
+
+  hoist_journal_save_record (work->link->journal, &gone, HOIST_SAVE_SOON);
+  return TRUE;
+}
+
+/* The token is on disk before the server hears of it, so that nothing is left that we cannot find.
+ */
+static gboolean
+begin (HoistCrew *self, GError **error)
+{
+  HoistTransfer *transfer = self->transfer;
+  HoistLink *link = transfer->work->link;
+  g_autofree char *uuid = g_uuid_string_random ();
+  g_autofree char *digits = g_compute_checksum_for_string (G_CHECKSUM_MD5, uuid, -1);
+  g_autofree char *proposal = g_strconcat ("hoist-", digits, NULL);
+
+  slice (self, choose_part_size (transfer));
+  self->parts.token = g_strdup (proposal);
+  save (self, HOIST_RECORD_BEGUN, HOIST_SAVE_DURABLY);
+  if (!link->calls->begin_parts (link->destination, &transfer->target, &self->parts,
+                                 transfer->work->cancellable, error))
+    return FALSE;
+
+  save (self, HOIST_RECORD_SENT,
+        g_str_equal (proposal, self->parts.token) ? HOIST_SAVE_SOON : HOIST_SAVE_DURABLY);
+  return TRUE;
+}
+
+/* Sets @usable unless the upload has to start over. */
+static gboolean
+resume (HoistCrew *self, const HoistRecord *record, gboolean *usable, GError **error)
+{
+  HoistTransfer *transfer = self->transfer;
+  HoistLink *link = transfer->work->link;
+  g_autoptr (GError) failure = NULL;
+  goffset journalled;
+
+  restore (self, record);
+  journalled = count_stored (&self->parts);
+  if (link->calls->resume_parts != NULL)
+    link->calls->resume_parts (link->destination, &transfer->target, &self->parts,
+                               transfer->work->cancellable, &failure);
+  if (failure != NULL && !g_error_matches (failure, HOIST_ERROR, HOIST_ERROR_PARTS_GONE))
+    {
+      g_propagate_error (error, g_steal_pointer (&failure));
+      return FALSE;
+    }
+
+  /* Parts that are over the limit are kept only if one of their size has been seen to pass. */
+  *usable = failure == NULL && (self->part_size <= choose_part_size (transfer) ||
+                                self->parts.list[0].stored == self->parts.list[0].length);
+  transfer->work->advanced |= *usable && count_stored (&self->parts) > journalled;
+  return TRUE;
+}
+
+static gboolean
+resume_or_begin (HoistCrew *self, GError **error)
+{
+  HoistTransfer *transfer = self->transfer;
+  g_autoptr (HoistRecord) record = hoist_transfer_get_record (transfer, HOIST_SLOT_PARTS);
+  gboolean usable = FALSE;
+
+  if (record->state == HOIST_RECORD_SENT && record->source == transfer->identity &&
+      record->part_size > 0 && !resume (self, record, &usable, error))
+    return FALSE;
+  if (usable)
+    {
+      save (self, HOIST_RECORD_SENT, HOIST_SAVE_SOON); /* it has a new owner */
+      return TRUE;
+    }
+
+  return (record->state == HOIST_RECORD_NONE || abort_upload (transfer->work, record, error)) &&
+         begin (self, error);
+}
+
+static gboolean
+is_unsent (const HoistPart *part)
+{
+  return part->stored < part->length || part->length == 0;
+}
+
+/* A protocol that appends may take less than it was offered. */
+static gboolean
+send_part (HoistTransfer *transfer, const char *token, HoistPart *part, GError **error)
+{
+  HoistLink *link = transfer->work->link;
+
+  do
+    {
+      goffset before = part->stored;
+      g_autoptr (HoistBody) body =
+        hoist_body_new_range (transfer->source, part->offset + before, part->length - before);
+
+      if (!link->calls->put_part (link->destination, &transfer->target, token, part, body,
+                                  transfer->work->cancellable, error))
+        return FALSE;
+      if (part->stored <= before && part->length > 0)
+        {
+          g_set_error_literal (error, HOIST_ERROR, HOIST_ERROR_SERVER,
+                               _("The server took none of the data. Try again later"));
+          return FALSE;
+        }
+      g_atomic_pointer_add (&transfer->work->progress, part->stored - part->length);
+    }
+  while (part->stored < part->length);
+  return TRUE;
+}
+
+gboolean
+hoist_crew_send_part (HoistCrew *self)
+{
+  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&self->mutex);
+  g_autoptr (GError) error = NULL;
+  HoistPart *slot;
+  HoistPart part;
+
+  if (self->transfer == NULL || self->error != NULL)
+    return FALSE;
+  while (self->next < self->parts.count && !is_unsent (&self->parts.list[self->next]))
+    self->next++;
+  if (self->next == self->parts.count)
+    return FALSE;
+
+  slot = &self->parts.list[self->next++];
+  part = *slot;
+  slot->tag = NULL;
+  self->n_sending++;
+
+  g_mutex_unlock (&self->mutex);
+  send_part (self->transfer, self->parts.token, &part, &error);
+  g_mutex_lock (&self->mutex);
+
+  *slot = part;
+  if (error == NULL)
+    {
+      /* A file in one part that fails to appear gets no nearer to it by being sent again. */
+      self->transfer->work->advanced |= self->parts.count > 1;
+      save (self, HOIST_RECORD_SENT, HOIST_SAVE_SOON);
+    }
+  else if (self->error == NULL)
+    self->error = g_steal_pointer (&error);
+
+  self->n_sending--;
+  g_cond_signal (&self->idle);
+  return self->error == NULL && self->next < self->parts.count;
+}
+
+static gboolean
+send_all (HoistCrew *self, GError **error)
+{
+  HoistTransfer *transfer = self->transfer;
+  HoistWork *work = transfer->work;
+  guint n_threads = MIN (self->parts.count, work->link->features->max_parallel_parts);
+  g_autoptr (GMutexLocker) locker = NULL;
+
+  g_atomic_pointer_set (&work->resumed, count_stored (&self->parts));
+  if (n_threads > 1)
+    work->call_crew (work, self, n_threads - 1);
+  while (hoist_crew_send_part (self))
+    continue;
+
+  locker = g_mutex_locker_new (&self->mutex);
+  while (self->n_sending > 0)
+    g_cond_wait (&self->idle, &self->mutex);
+
+  if (self->error != NULL)
+    {
+      /* After a refusal the parts start over, in whatever size there is left to try. */
+      if (hoist_transfer_shrink (transfer, MIN (self->part_size, transfer->target.stamp.size),
+                                 self->error) &&
+          self->error->code == HOIST_ERROR_TOO_LARGE)
+        save (self, HOIST_RECORD_BEGUN, HOIST_SAVE_SOON);
+      g_propagate_error (error, g_error_copy (self->error));
+    }
+  return self->error == NULL;
+}
+
+gboolean
+hoist_transfer_send_parts (HoistTransfer *self, HoistReceipt *receipt, GError **error)
+{
+  g_autoptr (HoistCrew) crew = g_atomic_rc_box_new0 (HoistCrew);
+  HoistLink *link = self->work->link;
+  g_autoptr (GMutexLocker) locker = NULL;
+  gboolean sent;
+
+  crew->transfer = self;
+  self->work->has_parts = TRUE;
+  if (!resume_or_begin (crew, error))
+    return FALSE;
+
+  sent = send_all (crew, error) && hoist_source_check (self->source, error) &&
+         link->calls->finish_parts (link->destination, &self->target, &crew->parts, receipt,
+                                    self->work->cancellable, error);
+
+  locker = g_mutex_locker_new (&crew->mutex);
+  if (g_error_matches (*error, HOIST_ERROR, HOIST_ERROR_PARTS_GONE) ||
+      g_error_matches (*error, HOIST_ERROR, HOIST_ERROR_MISMATCH))
+    {
+      self->work->advanced = FALSE;
+      save (crew, HOIST_RECORD_BEGUN, HOIST_SAVE_SOON);
+    }
+  crew->transfer = NULL;
+  return sent;
+}
+
+static gboolean
+sweep_one (HoistWork *work, const HoistRecord *listed, GError **error)
+{
+  HoistPlace *place = hoist_place_get (work->link->site, listed->path != NULL ? listed->path : "");
+  g_autoptr (HoistRecord) record = NULL;
+  gboolean swept;
+
+  /* Another job may have taken the parts over meanwhile. */
+  if (!hoist_place_claim (place, work, listed->name, error))
+    return FALSE;
+  record =
+    hoist_journal_get_record (work->link->journal, listed->folder, listed->name, HOIST_SLOT_PARTS);
+  swept = record->state == HOIST_RECORD_NONE || record->owner != listed->owner ||
+          abort_upload (work, record, error);
+  hoist_place_release (place, listed->name);
+  return swept;
+}
+
+gboolean
+hoist_work_sweep (HoistWork *self, GError **error)
+{
+  gint64 first = hoist_entry_get_id (self->entry);
+  g_autoptr (GPtrArray) records = NULL;
+
+  if (self->link->features->max_parts == 0)
+    return TRUE;
+
+  records = hoist_journal_list_parts (self->link->journal, first,
+                                      self->entry->parent == NULL ? first | G_MAXUINT32 : first);
+  for (guint i = 0; i < records->len; i++)
+    if (!sweep_one (self, g_ptr_array_index (records, i), error))
+      return FALSE;
+  return TRUE;
+}

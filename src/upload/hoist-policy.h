@@ -1,0 +1,25 @@
+/* What follows from an error: each falls into one class, and each class has one treatment. */
+#pragma once
+
+#include "transport/hoist-error.h"
+
+typedef enum
+{
+  HOIST_TROUBLE_CANCELLED,
+  /* Tried again after a wait. The next attempt looks at the server first, in case it has acted. */
+  HOIST_TROUBLE_PASSING,
+  HOIST_TROUBLE_OWN,        /* the row fails, and says nothing about the server */
+  HOIST_TROUBLE_REFUSED,    /* the row fails, and counts towards stopping the run */
+  HOIST_TROUBLE_OUTAGE,     /* the destination waits, and goes on by itself */
+  HOIST_TROUBLE_NEEDS_USER, /* the destination waits to be mended */
+  HOIST_TROUBLE_OBSTACLE,   /* the drop waits, and goes on by itself */
+} HoistTrouble;
+
+HoistTrouble hoist_classify (const GError *error);
+/* How often a job may end in @error without making progress. */
+guint hoist_get_max_attempts (const GError *error);
+gboolean hoist_counts_against_server (const GError *error);
+
+/* Jittered waits, in milliseconds, after so many failures in a row. */
+guint hoist_get_retry_delay (guint failures);
+guint hoist_get_outage_delay (guint failures);

@@ -1,0 +1,199 @@
+#include "config.h"
+
+#include "upload/hoist-transfer.h"
+
+/* A file saved this lately may share its second with another by chance. */
+#define RECENT_US G_TIME_SPAN_MINUTE
+#define NANOSECONDS G_GINT64_CONSTANT (1000000000)
+
+typedef struct
+{
+  HoistSource *source;
+  goffset offset;
+  goffset enough; /* where it stops reading */
+  gboolean differs;
+} Comparison;
+
+static gboolean
+compare_piece (const guint8 *data, gsize length, gpointer user_data, GError **error)
+{
+  Comparison *comparison = user_data;
+  g_autofree guint8 *local = g_malloc (length + 1);
+
+  comparison->differs =
+    comparison->offset + (goffset) length > hoist_source_get_stamp (comparison->source).size;
+  if (!comparison->differs &&
+      !hoist_source_read (comparison->source, comparison->offset, local, length, error))
+    return FALSE;
+
+  comparison->differs = comparison->differs || memcmp (local, data, length) != 0;
+  comparison->offset += (goffset) length;
+  if (!comparison->differs && comparison->offset <= comparison->enough)
+    return TRUE;
+
+  g_set_error_literal (error, HOIST_ERROR, HOIST_ERROR_MISMATCH, "Seen enough");
+  return FALSE;
+}
+
+/* Sets @equal if the first @length bytes on the server are the local file's. */
+static gboolean
+read_back (
+  HoistTransfer *self, const HoistRemote *remote, goffset length, gboolean *equal, GError **error)
+{
+  HoistLink *link = self->work->link;
+  HoistTarget target = self->target;
+  Comparison comparison = { .enough = length };
+  g_autoptr (GError) failure = NULL;
+  gboolean whole = remote->size < 0 || length == remote->size;
+
+  if (!hoist_transfer_open_source (self, error))
+    return FALSE;
+
+  comparison.source = self->source;
+  target.known_id = remote->id;
+  if (remote->size != 0)
+    link->calls->read (link->destination, &target, compare_piece, &comparison,
+                       self->work->cancellable, &failure);
+
+  if (failure != NULL && !g_error_matches (failure, HOIST_ERROR, HOIST_ERROR_MISMATCH) &&
+      !g_error_matches (failure, HOIST_ERROR, HOIST_ERROR_FORBIDDEN))
+    {
+      g_propagate_error (error, g_steal_pointer (&failure));
+      return FALSE;
+    }
+
+  *equal = !comparison.differs &&
+           (whole ? failure == NULL && comparison.offset == length : comparison.offset >= length);
+  return hoist_source_check (self->source, error);
+}
+
+static gboolean
+compare_hash (HoistTransfer *self, const HoistRemote *remote, gboolean *equal, GError **error)
+{
+  g_autoptr (HoistBody) body = NULL;
+  g_autofree char *md5 = NULL;
+
+  if (!hoist_transfer_open_source (self, error))
+    return FALSE;
+
+  body = hoist_body_new_range (self->source, 0, self->target.stamp.size);
+  md5 = hoist_body_hash (body, G_CHECKSUM_MD5, self->work->cancellable, error);
+  *equal = md5 != NULL && g_ascii_strcasecmp (md5, remote->md5) == 0;
+  return md5 != NULL;
+}
+
+/* Whether the server still holds what the record describes, as far as it lets that be seen. */
+static gboolean
+is_as_recorded (HoistTransfer *self, const HoistRemote *remote, const HoistRecord *record)
+{
+  if (remote->size >= 0 && remote->size != record->size)
+    return FALSE;
+  if (remote->version != NULL && record->version != NULL)
+    return g_str_equal (remote->version, record->version);
+  return record->state == HOIST_RECORD_FAULTY ||
+         (!self->work->link->features->can_read && remote->md5 == NULL);
+}
+
+static gboolean
+has_same_time (HoistTransfer *self, const HoistRemote *remote, const HoistRecord *record)
+{
+  gint64 mtime_ns = self->target.stamp.mtime_ns;
+  /* We sent this very remote file from a local one that has changed since, if only in a part of a
+   * second. */
+  gboolean outdated = record->state != HOIST_RECORD_NONE && record->source != self->identity &&
+                      ABS (record->time - mtime_ns / 1000) < 2 * G_TIME_SPAN_SECOND;
+
+  return remote->mtime != 0 && remote->mtime == mtime_ns / NANOSECONDS && remote->size >= 0 &&
+         !outdated && ABS (g_get_real_time () - mtime_ns / 1000) > RECENT_US;
+}
+
+static gboolean
+prove_same (HoistTransfer *self,
+            const HoistRemote *remote,
+            const HoistRecord *record,
+            HoistResult *proof,
+            GError **error)
+{
+  const HoistFeatures *features = self->work->link->features;
+  goffset size = self->target.stamp.size;
+  g_autoptr (HoistRemote) closer = NULL;
+  gboolean equal = FALSE;
+  gboolean same_time;
+
+  *proof = HOIST_RESULT_SAME_RECORD;
+  if (record->source == self->identity && is_as_recorded (self, remote, record))
+    return TRUE;
+
+  /* A listing may leave out the time and the hash, which would spare a long download. */
+  if (size > HOIST_SMALL_FILE_SIZE && remote->md5 == NULL && remote->mtime == 0 &&
+      features->can_stat &&
+      !hoist_place_stat (self->place, self->work, self->target.name, remote->id, &closer, error))
+    return FALSE;
+  if (closer != NULL && closer->size == remote->size)
+    remote = closer;
+
+  *proof = HOIST_RESULT_SAME_HASH;
+  if (remote->md5 != NULL && !compare_hash (self, remote, &equal, error))
+    return FALSE;
+  if (equal)
+    return TRUE;
+
+  /* Archives give many files one time, so the start of the file is compared as well. */
+  same_time = remote->md5 == NULL && has_same_time (self, remote, record);
+  equal = same_time;
+  if (features->can_read &&
+      !read_back (self, remote, same_time ? MIN (size, HOIST_SMALL_FILE_SIZE) : size, &equal,
+                  error))
+    return FALSE;
+
+  if (!equal)
+    *proof = HOIST_RESULT_NONE;
+  else
+    *proof = same_time ? HOIST_RESULT_SAME_TIME : HOIST_RESULT_SAME_BYTES;
+  return TRUE;
+}
+
+/* Whether a request of ours that broke off has left this file, which is shorter than was sent. */
+static gboolean
+is_our_fragment (HoistTransfer *self,
+                 const HoistRemote *remote,
+                 const HoistRecord *record,
+                 gboolean *ours,
+                 GError **error)
+{
+  *ours = (record->state == HOIST_RECORD_BEGUN || record->state == HOIST_RECORD_SENT) &&
+          remote->size >= 0 && remote->size < record->size;
+  if (!*ours)
+    return TRUE;
+
+  if (record->source != self->identity)
+    *ours = record->state == HOIST_RECORD_BEGUN && !self->work->link->features->put_is_atomic &&
+            record->owner == hoist_entry_get_id (self->work->entry);
+  else if (self->work->link->features->can_read)
+    return read_back (self, remote, remote->size, ours, error);
+  return TRUE;
+}
+
+gboolean
+hoist_transfer_match (HoistTransfer *self,
+                      const HoistRemote *remote,
+                      const HoistRecord *record,
+                      HoistMatch *match,
+                      GError **error)
+{
+  gboolean broken = record->state == HOIST_RECORD_FAULTY && is_as_recorded (self, remote, record);
+  HoistResult proof = HOIST_RESULT_NONE;
+
+  if (!broken && !is_our_fragment (self, remote, record, &broken, error))
+    return FALSE;
+  if (!broken && (remote->size < 0 || remote->size == self->target.stamp.size) &&
+      !prove_same (self, remote, record, &proof, error))
+    return FALSE;
+
+  self->work->result = proof;
+  if (broken)
+    *match = HOIST_MATCH_BROKEN;
+  else
+    *match = proof != HOIST_RESULT_NONE ? HOIST_MATCH_SAME : HOIST_MATCH_NONE;
+  return TRUE;
+}

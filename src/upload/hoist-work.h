@@ -1,0 +1,56 @@
+/* One attempt at a job or a chore. Its function blocks, on a worker thread; what follows from the
+ * outcome is decided on the main context. */
+#pragma once
+
+#include "upload/hoist-link.h"
+
+typedef struct _HoistWork HoistWork;
+typedef struct _HoistCrew HoistCrew;
+
+/* A file that awaits its folder's check. */
+typedef struct
+{
+  HoistEntry *entry;
+  gint64 source;
+  char *version; /* from the receipt */
+  char *id;
+  HoistResult result; /* if the check passes */
+  GError *error;      /* if it has not */
+} HoistSent;
+
+struct _HoistWork
+{
+  HoistLink *link;
+  const HoistEntry *entry; /* of a check, the folder; of a sweep, a file or the drop's root */
+  GCancellable *cancellable;
+  HoistConflictChoice choice;
+  guint attempts; /* that have failed since the last progress */
+  GArray *batch;  /* HoistSent, for a check */
+  /* Asks for @count more slots, each of which is to call hoist_crew_send_part(). */
+  void (*call_crew) (HoistWork *self, HoistCrew *crew, guint count);
+
+  gssize progress; /* atomic: bytes of the file that have left */
+  gssize resumed;  /* atomic: bytes that the server had before */
+
+  HoistResult result;
+  HoistSent sent; /* for HOIST_RESULT_SENT */
+  char *stored_as;
+  goffset size;
+  gboolean advanced; /* the next attempt has less to do, or another way to do it */
+  gboolean has_parts;
+  HoistReplaceable replaceable;
+};
+
+gboolean hoist_work_upload_file (HoistWork *self, GError **error);
+gboolean hoist_work_make_folder (HoistWork *self, GError **error);
+/* Compares each file of the batch with what the server holds. */
+gboolean hoist_work_check (HoistWork *self, GError **error);
+/* Removes the parts of uploads that will not go on. */
+gboolean hoist_work_sweep (HoistWork *self, GError **error);
+
+/* Returns whether there may be another part to send. */
+gboolean hoist_crew_send_part (HoistCrew *self);
+HoistCrew *hoist_crew_ref (HoistCrew *self);
+void hoist_crew_unref (HoistCrew *self);
+
+void hoist_sent_clear (gpointer sent);
