@@ -52,3 +52,5 @@ hoist_unlinked = executable('hoist', 'main.c', ui_sources, compiled_schemas,
   dependencies: [core_dep, gtk_dep, adw_dep],
   build_by_default: false,
 )
+
+install_man('hoist.1')

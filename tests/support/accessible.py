@@ -93,18 +93,18 @@ class Node:
             yield node, name, depth
             pending += [(child, depth + 1) for child in reversed(children)]
 
-    def _matches(self, name, role):
+    def matches(self, name, role):
         for node, found, _ in self.walk():
             named = name in (None, found) or (hasattr(name, "search") and name.search(found))
             if named and role in (None, node.role):
                 yield node
 
     def all(self, name=None, role=None):
-        return list(self._matches(name, role))
+        return list(self.matches(name, role))
 
     def has(self, name=None, role=None):
         """The first match as things stand, or None."""
-        return next(self._matches(name, role), None)
+        return next(self.matches(name, role), None)
 
     def wait_for(self, condition, what="the condition", timeout=DEADLINE):
         try:
@@ -130,7 +130,7 @@ class Node:
     def press(self, name, role="button"):
         """Waits for that control to be usable, and activates it."""
         self.wait_for(
-            lambda: any(node.activate() for node in self._matches(name, role)),
+            lambda: any(node.activate() for node in self.matches(name, role)),
             f"{role} {name!r} to be usable",
         )
 

@@ -11,7 +11,9 @@ An App searches all of the program's windows: see accessible.Node.
 """
 
 import contextlib
+import itertools
 import os
+import re
 import signal
 import subprocess
 import sys
@@ -80,6 +82,26 @@ class App(Node):
 
     def resize(self, width, height, title="Hoist"):
         self.desktop.xdotool("windowsize", self.window(title), width, height)
+
+    def wait_for_counts(self, ready=0, running=0, completed=0, failed=0):
+        """As the four tabs show them."""
+        counts = {"Ready": ready, "Running": running, "Completed": completed, "Failed": failed}
+        wanted = [f"{title}, {count}" for title, count in counts.items()]
+
+        def shown():
+            tabs = self.matches(re.compile(rf"^({'|'.join(counts)}), \d+$"), "button")
+            return [tab.name for tab in itertools.islice(tabs, len(counts))]
+
+        self.wait_for(lambda: shown() == wanted, wanted)
+
+    def row(self, name):
+        """That file's row in the queue that shows."""
+        return self.find(re.compile(f"^{re.escape(name)}, "), "row")
+
+    def choose_path(self, title, path):
+        """Answers GTK's own file chooser."""
+        self.keys("ctrl+l", "ctrl+a", title=title)
+        self.type(f"{path}\n", title=title)
 
     def action(self, name):
         """Activates one of the application's actions, as a notification's button does."""
