@@ -1,0 +1,140 @@
+/* The commands that look after the journal: status and clear. */
+#include "config.h"
+
+#include <glib/gi18n.h>
+
+#include "cli/hoist-report.h"
+#include "cli/hoist-terminal.h"
+#include "cli/hoist-watch.h"
+
+typedef enum
+{
+  DROP_RUNNING,
+  DROP_FAILED,
+  DROP_UNFINISHED,
+  DROP_FINISHED,
+} DropState;
+
+static const struct
+{
+  const char *id;
+  const char *label;
+} states[] = {
+  [DROP_RUNNING] = { "running", N_("Running") },
+                     [DROP_FAILED] = { "failed", N_("Some failed; run “hoist-cli retry”") },
+                                       [DROP_UNFINISHED] = {
+                                         "unfinished", N_("Unfinished; run “hoist-cli resume”") },
+                                         [DROP_FINISHED] = { "finished", N_("Finished") },
+                                         };
+
+static DropState
+get_state (const HoistDropSummary *drop)
+{
+  gboolean has_more = !drop->scanned || drop->tally[HOIST_TALLY_LEFT] > 0;
+
+  if (has_more && drop->running)
+    return DROP_RUNNING;
+  if (drop->tally[HOIST_TALLY_FAILED] > 0)
+    return DROP_FAILED;
+  return has_more ? DROP_UNFINISHED : DROP_FINISHED;
+}
+
+static void
+print_drop (const HoistDropSummary *drop)
+{
+  g_autoptr (GDateTime) created = g_date_time_new_from_unix_local (drop->created);
+  g_autofree char *date = g_date_time_format (created, "%F %R");
+  g_autofree char *tally = hoist_describe_tally (drop->tally, FALSE);
+  guint n_others = g_strv_length (drop->paths) - 1;
+
+  hoist_print (stdout, "%s  %s", date, _(states[get_state (drop)].label));
+  if (n_others == 0)
+    hoist_print (stdout, "  %s → %s", drop->paths[0], drop->destination);
+  else
+    hoist_print (stdout, ngettext ("  %s and %u more → %s", "  %s and %u more → %s", n_others),
+                 drop->paths[0], n_others, drop->destination);
+  hoist_print (stdout, "  %s", tally);
+}
+
+static void
+print_drop_as_json (const HoistDropSummary *drop)
+{
+  const char *const tally_names[HOIST_N_TALLIES] = {
+    [HOIST_TALLY_LEFT] = "left",
+    [HOIST_TALLY_UPLOADED] = "uploaded",
+    [HOIST_TALLY_ALREADY_THERE] = "already_there",
+    [HOIST_TALLY_SKIPPED] = "skipped",
+    [HOIST_TALLY_FAILED] = "failed",
+  };
+  JsonObject *object = json_object_new ();
+  JsonArray *paths = json_array_new ();
+
+  for (char **path = drop->paths; *path != NULL; path++)
+    {
+      g_autofree char *valid = g_utf8_make_valid (*path, -1);
+
+      json_array_add_string_element (paths, valid);
+    }
+  json_object_set_array_member (object, "paths", paths);
+  json_object_set_string_member (object, "destination", drop->destination);
+  json_object_set_int_member (object, "created", drop->created);
+  json_object_set_string_member (object, "state", states[get_state (drop)].id);
+  for (guint i = 0; i < HOIST_N_TALLIES; i++)
+    json_object_set_int_member (object, tally_names[i], drop->tally[i]);
+  hoist_print_json (object);
+}
+
+int
+hoist_cli_status (int argc, char **argv)
+{
+  const HoistUsage usage = {
+    .synopsis = "status",
+    .summary =
+      _("Shows how each upload stands, those of the window too."), .takes = HOIST_TAKES_JSON,
+    };
+  g_auto (HoistArguments) arguments = { 0 };
+  g_autoptr (GAsyncResult) result = NULL;
+  g_autoptr (GError) error = NULL;
+  int status = HOIST_EXIT_DONE;
+
+  if (!hoist_arguments_parse (&arguments, &usage, argc, argv))
+    return HOIST_EXIT_USAGE;
+
+  g_autoptr (HoistUploader) uploader = hoist_cli_open_uploader (&arguments);
+  hoist_uploader_list_drops_async (uploader, hoist_keep_result, &result);
+  g_autoptr (GPtrArray) drops =
+    hoist_uploader_list_drops_finish (uploader, hoist_wait_for_result (&result), &error);
+  hoist_cli_close_uploader (uploader);
+  if (drops == NULL)
+    return hoist_cli_fail (error);
+
+  if (drops->len == 0 && !arguments.json)
+    hoist_print (stdout, _("There are no uploads."));
+  for (guint i = 0; i < drops->len; i++)
+    {
+      const HoistDropSummary *drop = g_ptr_array_index (drops, i);
+
+      (arguments.json ? print_drop_as_json : print_drop) (drop);
+      if (get_state (drop) != DROP_FINISHED)
+        status = HOIST_EXIT_UNFINISHED;
+    }
+  return status;
+}
+
+int
+hoist_cli_clear (int argc, char **argv)
+{
+  const HoistUsage usage = {
+    .synopsis = "clear",
+    .summary = _("Forgets the uploads that have finished. No file is deleted."),
+    };
+  g_auto (HoistArguments) arguments = { 0 };
+
+  if (!hoist_arguments_parse (&arguments, &usage, argc, argv))
+    return HOIST_EXIT_USAGE;
+
+  g_autoptr (HoistUploader) uploader = hoist_cli_open_uploader (&arguments);
+  hoist_uploader_clear (uploader, HOIST_JOB_COMPLETED);
+  hoist_cli_close_uploader (uploader);
+  return HOIST_EXIT_DONE;
+}

@@ -1,0 +1,155 @@
+/* The commands that send: upload, resume and retry. */
+#include "config.h"
+
+#include <glib/gi18n.h>
+
+#include "cli/hoist-report.h"
+#include "cli/hoist-terminal.h"
+#include "cli/hoist-watch.h"
+#include "destinations/hoist-try-out.h"
+
+#define TAKES_SENDING (HOIST_TAKES_JSON | HOIST_TAKES_RUN)
+
+static void
+print_summary (FILE *stream, const HoistTotals *totals, gboolean dry_run, GTimer *timer)
+{
+  g_autofree char *tally = hoist_describe_tally (totals->tally, dry_run);
+  g_autofree char *time = hoist_describe_duration ((gint64) g_timer_elapsed (timer, NULL));
+
+  if (dry_run)
+    hoist_print (stream, _("Dry run: %s"), tally);
+  else
+    /* Translators: counts of files and folders, such as “3 uploaded”, and the time taken */
+    hoist_print (stream, _("Files and folders: %s (took %s)"), tally, time);
+}
+
+static void
+print_next_step (const HoistTotals *totals)
+{
+  if (totals->conflicts > 0)
+    hoist_print (stderr,
+                 _("To settle taken names, run “hoist-cli retry --on-conflict CHOICE” with "
+                           "skip, replace or keep-both."));
+  if (totals->tally[HOIST_TALLY_FAILED] > totals->conflicts)
+    hoist_print (stderr, _("To try again, run “hoist-cli retry”."));
+  else if (totals->conflicts == 0)
+    hoist_print (stderr, _("To go on, run “hoist-cli resume”."));
+}
+
+static FILE *
+get_prose_stream (const HoistArguments *arguments)
+{
+  return arguments->json ? stderr : stdout;
+}
+
+static int
+see_through (HoistUploader *uploader, const HoistArguments *arguments, HoistConflictChoice choice)
+{
+  g_autoptr (GTimer) timer = g_timer_new ();
+  gboolean finished = hoist_watch (uploader, arguments);
+
+  if (finished && choice != HOIST_CONFLICT_FAIL &&
+      hoist_uploader_get_totals (uploader).conflicts > 0)
+    {
+      hoist_uploader_resolve_all (uploader, choice);
+      if (hoist_uploader_is_active (uploader))
+        finished = hoist_watch (uploader, arguments);
+    }
+
+  /* The journal comes first: whoever reads the output may be slow, or gone. */
+  hoist_cli_close_uploader (uploader);
+  hoist_report_items (uploader, arguments);
+
+  HoistTotals totals = hoist_uploader_get_totals (uploader);
+  gboolean done = finished && totals.queued[HOIST_JOB_READY] + totals.queued[HOIST_JOB_RUNNING] +
+                                  totals.queued[HOIST_JOB_FAILED] ==
+                                0;
+
+  if (done && totals.queued[HOIST_JOB_COMPLETED] == 0 && !arguments->quiet)
+    hoist_print (get_prose_stream (arguments), _("There is nothing to go on with."));
+  else if (!arguments->quiet)
+    print_summary (get_prose_stream (arguments), &totals, arguments->dry_run, timer);
+  if (!done && !arguments->dry_run)
+    print_next_step (&totals);
+  return done ? HOIST_EXIT_DONE : HOIST_EXIT_UNFINISHED;
+}
+
+static void
+print_try_out_folder (FILE *stream, const HoistConfig *config)
+{
+  g_autofree char *root = hoist_try_out_get_folder ();
+  g_autofree char *folder = g_build_filename (root, config->folder, NULL);
+
+  hoist_print (stream, _("This is a try-out that stays on this computer, in %s"), folder);
+}
+
+int
+hoist_cli_upload (int argc, char **argv)
+{
+  const HoistUsage usage = {
+    "upload PATH… --to DEST",
+    _("Uploads files and folders. A folder “photos” arrives as DEST/photos."),
+       TAKES_SENDING | HOIST_TAKES_DROP | HOIST_TAKES_CONFLICT | HOIST_TAKES_DRY_RUN |
+         HOIST_TAKES_TRUST,
+       1, G_MAXUINT,
+    };
+  g_auto (HoistArguments) arguments = { 0 };
+
+  if (!hoist_arguments_parse (&arguments, &usage, argc, argv))
+    return HOIST_EXIT_USAGE;
+  for (char **path = arguments.operands; *path != NULL; path++)
+    if (!hoist_cli_check_path (*path))
+      return HOIST_EXIT_USAGE;
+
+  g_autoptr (HoistConfig) config = hoist_arguments_get_config (&arguments, arguments.to);
+  if (config == NULL)
+    return HOIST_EXIT_USAGE;
+
+  hoist_catch_interrupts ();
+  g_autoptr (HoistUploader) uploader = hoist_cli_open_uploader (&arguments);
+  hoist_uploader_add (uploader, (const char *const *) arguments.operands, config,
+                      &arguments.options);
+  int status = see_through (uploader, &arguments, HOIST_CONFLICT_FAIL);
+
+  if (config->kind == HOIST_KIND_TRY_OUT && !arguments.quiet && !arguments.dry_run)
+    print_try_out_folder (get_prose_stream (&arguments), config);
+  return status;
+}
+
+static int
+resume (const HoistUsage *usage, HoistResumeFlags flags, int argc, char **argv)
+{
+  g_auto (HoistArguments) arguments = { 0 };
+
+  if (!hoist_arguments_parse (&arguments, usage, argc, argv))
+    return HOIST_EXIT_USAGE;
+
+  hoist_catch_interrupts ();
+  g_autoptr (HoistUploader) uploader = hoist_cli_open_uploader (&arguments);
+  hoist_uploader_resume (uploader, flags);
+  return see_through (uploader, &arguments, arguments.options.on_conflict);
+}
+
+int
+hoist_cli_resume (int argc, char **argv)
+{
+  const HoistUsage usage = {
+    .synopsis = "resume",
+    .summary = _("Goes on with the unfinished uploads, each with the options that it was given."),
+                  .takes = TAKES_SENDING,
+    };
+
+  return resume (&usage, 0, argc, argv);
+}
+
+int
+hoist_cli_retry (int argc, char **argv)
+{
+  const HoistUsage usage = {
+    .synopsis = "retry",
+    .summary = _("Goes on with the unfinished uploads, and tries again what has failed."),
+                  .takes = TAKES_SENDING | HOIST_TAKES_CONFLICT,
+    };
+
+  return resume (&usage, HOIST_RESUME_RETRY_FAILED, argc, argv);
+}

@@ -1,0 +1,14 @@
+/* Stays with an uploader until it has finished, or until waiting any longer makes no sense. */
+#pragma once
+
+#include "cli/hoist-arguments.h"
+
+/* Whether it finished. Otherwise the user has been told why not. */
+gboolean hoist_watch (HoistUploader *uploader, const HoistArguments *arguments);
+
+HoistUploader *hoist_cli_open_uploader (const HoistArguments *arguments);
+void hoist_cli_close_uploader (HoistUploader *uploader);
+
+/* Pass the first as a callback, with the address of a NULL pointer, and that to the second. */
+void hoist_keep_result (GObject *source, GAsyncResult *result, gpointer kept);
+GAsyncResult *hoist_wait_for_result (GAsyncResult **kept);
