@@ -6,6 +6,7 @@ core_sources += files(
   'hoist-profile.c',
   'hoist-template.c',
   'hoist-try-out.c',
+  'hoist-tus-client.c',
   'hoist-tus.c',
   'hoist-address.c',
   'hoist-aws.c',
