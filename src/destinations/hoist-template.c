@@ -171,14 +171,12 @@ append_json (GString *out, const char *template, const HoistValues *values)
   g_autoptr (GString) text = g_string_new (NULL);
   Placeholder found;
   gboolean is_bare = read_placeholder (template, &found) && found.style == STYLE_BARE;
-  gint64 number;
 
   append_text (text, template, values);
   if (is_bare && text->len == 0)
     g_string_append (out, "null");
-  else if (is_bare &&
-           g_ascii_string_to_signed (text->str, 10, G_MININT64, G_MAXINT64, &number, NULL))
-    g_string_append_printf (out, "%" G_GINT64_FORMAT, number);
+  else if (is_bare && g_regex_match_simple ("^(0|-?[1-9][0-9]*)\\z", text->str, 0, 0))
+    g_string_append (out, text->str);
   else
     hoist_json_append_string (out, text->str);
 }

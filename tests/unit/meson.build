@@ -1,4 +1,6 @@
 unit_tests = [
+  'profile',
+  'receiver',
   'try-out',
   'address',
   'import',

@@ -1,0 +1,174 @@
+/* The receiver as other programs on this computer meet it. test-try-out.c has the rest. */
+
+#include <glib/gstdio.h>
+
+#include "destinations/hoist-profile.h"
+#include "receiver/hoist-receiver.h"
+#include "receiver/hoist-rehearsal.h"
+
+typedef struct
+{
+  const char *folder;
+  HoistReceiver *receiver;
+  char *url;
+} Fixture;
+
+static void
+set_up (Fixture *f, gconstpointer rehearse)
+{
+  g_autoptr (GBytes) text = NULL;
+  g_autoptr (HoistProfile) profile = NULL;
+
+  f->folder = g_get_home_dir ();
+  f->receiver = hoist_receiver_start (f->folder, GPOINTER_TO_INT (rehearse), NULL);
+  text = hoist_receiver_get_profile (f->receiver);
+  profile = hoist_profile_parse (text, NULL);
+  f->url = g_strdup (profile->base_url);
+  g_assert_true (g_str_has_prefix (f->url, "http://127.0.0.1:"));
+}
+
+static void
+tear_down (Fixture *f, gconstpointer data)
+{
+  g_clear_pointer (&f->receiver, hoist_receiver_stop);
+  g_free (f->url);
+}
+
+static guint
+count_entries (const char *folder)
+{
+  g_autoptr (GDir) dir = g_dir_open (folder, 0, NULL);
+  guint count = 0;
+
+  while (g_dir_read_name (dir) != NULL)
+    count++;
+  return count;
+}
+
+/* Announces @length bytes, and sends four. */
+static GSocketConnection *
+start_request (Fixture *f, const char *line, const char *token, guint length)
+{
+  g_autoptr (GSocketClient) client =
+    g_object_new (G_TYPE_SOCKET_CLIENT, "enable-proxy", FALSE, NULL);
+  GSocketConnection *connection = g_socket_client_connect_to_uri (client, f->url, 0, NULL, NULL);
+
+  g_assert_true (g_output_stream_printf (
+    g_io_stream_get_output_stream (G_IO_STREAM (connection)), NULL, NULL, NULL,
+    "%s HTTP/1.1\r\nHost: localhost\r\nAuthorization: Bearer %s\r\nContent-Length: %u\r\n\r\ndata",
+    line, token, length));
+  return connection;
+}
+
+static guint64
+get_status (Fixture *f, const char *line, const char *token)
+{
+  g_autoptr (GSocketConnection) connection = start_request (f, line, token, 4);
+  char start[sizeof "HTTP/1.1 200"] = "";
+
+  g_input_stream_read_all (g_io_stream_get_input_stream (G_IO_STREAM (connection)), start,
+                           sizeof start - 1, NULL, NULL, NULL);
+  return g_ascii_strtoull (start + strlen ("HTTP/1.1 "), NULL, 10);
+}
+
+static void
+test_token (Fixture *f, gconstpointer data)
+{
+  const char *const lines[] = { "PUT /file?path=a", "GET /file?path=a", "PUT /folder?path=b",
+                                "GET /folder" };
+  const char *token = hoist_receiver_get_token (f->receiver);
+  g_autoptr (HoistReceiver) other = hoist_receiver_start (f->folder, FALSE, NULL);
+
+  for (gsize i = 0; i < G_N_ELEMENTS (lines); i++)
+    {
+      g_assert_cmpuint (get_status (f, lines[i], ""), ==, 401);
+      g_assert_cmpuint (get_status (f, lines[i], hoist_receiver_get_token (other)), ==, 401);
+    }
+  g_assert_cmpuint (count_entries (f->folder), ==, 0);
+
+  for (gsize i = 0; i < G_N_ELEMENTS (lines); i++)
+    g_assert_cmpuint (get_status (f, lines[i], token) / 100, ==, 2);
+  g_assert_cmpuint (get_status (f, "DELETE /file?path=a", token), ==, 400);
+  g_assert_cmpuint (get_status (f, "PUT /file", token), ==, 422);
+  g_assert_cmpuint (count_entries (f->folder), ==, 2);
+}
+
+static void
+test_broken_uploads (Fixture *f, gconstpointer data)
+{
+  const char *token = hoist_receiver_get_token (f->receiver);
+  g_autoptr (GSocketConnection) stalled = start_request (f, "PUT /file?path=a", token, 100);
+  gint64 deadline = g_get_monotonic_time () + 60 * G_TIME_SPAN_SECOND;
+  guint descriptors;
+
+  g_assert_cmpuint (get_status (f, "GET /folder", token), ==, 200);
+  descriptors = count_entries ("/proc/self/fd");
+  for (int i = 0; i < 20; i++)
+    g_object_unref (start_request (f, "PUT /file?path=b", token, 100));
+  g_assert_cmpuint (get_status (f, "GET /folder", token), ==, 200);
+
+  while (count_entries ("/proc/self/fd") > descriptors)
+    {
+      g_assert_cmpint (g_get_monotonic_time (), <, deadline);
+      g_usleep (1000);
+    }
+  g_clear_pointer (&f->receiver, hoist_receiver_stop);
+  g_assert_cmpuint (count_entries (f->folder), ==, 0);
+}
+
+static void
+test_stop_during_rehearsal (Fixture *f, gconstpointer data)
+{
+  const char *token = hoist_receiver_get_token (f->receiver);
+  g_autoptr (GSocketConnection) waiting = start_request (f, "PUT /file?path=a", token, 4);
+
+  g_object_unref (start_request (f, "PUT /file?path=b", token, 4));
+  g_assert_cmpuint (get_status (f, "GET /folder", token), ==, 200);
+  g_clear_pointer (&f->receiver, hoist_receiver_stop);
+}
+
+static void
+test_abandoned_temporary_file (void)
+{
+  const char *folder = g_get_home_dir ();
+  g_autofree char *ours =
+    g_build_filename (folder, ".hoist-incoming-f81d4fae-7dec-41d0-a765-00a0c91e6bf6", NULL);
+  g_autofree char *theirs = g_build_filename (folder, ".hoist-incoming-notes", NULL);
+
+  g_assert_no_errno (g_mkdir_with_parents (folder, 0700));
+  g_assert_true (g_file_set_contents (ours, "", 0, NULL));
+  g_assert_true (g_file_set_contents (theirs, "", 0, NULL));
+  hoist_receiver_stop (hoist_receiver_start (folder, FALSE, NULL));
+  g_assert_false (g_file_test (ours, G_FILE_TEST_EXISTS));
+  g_assert_true (g_file_test (theirs, G_FILE_TEST_EXISTS));
+}
+
+static void
+test_few_rehearsed_failures (void)
+{
+  g_autoptr (GPtrArray) failed = g_ptr_array_new_with_free_func (g_free);
+
+  for (int i = 0; i < 1000; i++)
+    {
+      g_autofree char *path = g_strdup_printf ("%d", i);
+
+      if (hoist_rehearsal_should_fail (path))
+        g_ptr_array_add (failed, g_steal_pointer (&path));
+    }
+  g_assert_cmpuint (failed->len, ==, 5);
+  for (guint i = 0; i < failed->len; i++)
+    g_assert_false (hoist_rehearsal_should_fail (failed->pdata[i]));
+}
+
+int
+main (int argc, char **argv)
+{
+  g_test_init (&argc, &argv, G_TEST_OPTION_ISOLATE_DIRS, NULL);
+  g_test_add ("/receiver/token", Fixture, NULL, set_up, test_token, tear_down);
+  g_test_add ("/receiver/broken-uploads", Fixture, NULL, set_up, test_broken_uploads, tear_down);
+  g_test_add_func ("/receiver/abandoned-temporary-file", test_abandoned_temporary_file);
+  g_test_add_func ("/receiver/few-rehearsed-failures", test_few_rehearsed_failures);
+  g_test_add ("/receiver/stop-during-rehearsal", Fixture, GINT_TO_POINTER (TRUE), set_up,
+              test_stop_during_rehearsal, tear_down);
+  return g_test_run ();
+}
