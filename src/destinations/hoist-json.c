@@ -4,6 +4,8 @@
 
 #include "destinations/hoist-json.h"
 
+#define BYTE_ORDER_MARK "\xef\xbb\xbf"
+
 /* The UTF-16 unit of a \uXXXX at @p, or -1. */
 static int
 read_unit (const char *p, const char *end)
@@ -35,48 +37,61 @@ measure_escape (const char *p, const char *end)
   return unit < 0xdc00 && (read_unit (p + 6, end) & 0xfc00) == 0xdc00 ? 12 : 0;
 }
 
-/* Before 1.10, json-glib recurses without limit. It also takes comments, single quotes and broken
- * escapes, behind which brackets could hide from this count. */
-static gboolean
-check_nesting (const char *text, const char *end, GError **error)
+static const char *
+skip_string (const char *p, const char *end, const char **problem)
 {
-  gboolean quoted = FALSE;
+  for (p++; p < end && *p != '"' && *p != '\n';)
+    {
+      int length = *p == '\\' ? measure_escape (p, end) : 1;
+
+      if (length == 0)
+        {
+          *problem = _("a backslash must be written twice");
+          return p;
+        }
+      p += length;
+    }
+
+  if (p < end && *p == '"')
+    return p;
+
+  *problem = _("a quotation mark is missing");
+  return p - 1;
+}
+
+/* Before 1.10, json-glib recurses without limit and takes several values in a row. It also takes
+ * comments, single quotes and broken escapes, behind which brackets could hide from this count. */
+static gboolean
+check_outline (const char *text, const char *end, GError **error)
+{
+  const char *problem = NULL;
+  gboolean has_value = FALSE;
   int depth = 0;
   int line = 1;
 
-  for (const char *p = text; p < end; p++)
+  for (const char *p = text; p < end && problem == NULL; p++)
     {
-      const char *problem = NULL;
-
-      if (*p == '\n')
-        line++;
-      else if (*p == '"')
-        quoted = !quoted;
-      else if (quoted && *p == '\\')
-        {
-          int length = measure_escape (p, end);
-
-          if (length == 0)
-            problem = _("a backslash must be written twice");
-          p += MAX (length - 1, 0);
-        }
-      else if (quoted)
+      line += *p == '\n';
+      if (g_ascii_isspace (*p) || (p - text < 3 && *p == BYTE_ORDER_MARK[p - text]))
         continue;
-      else if (*p == '\'' || *p == '/' || *p == '#')
+
+      if (*p == '\'' || *p == '/' || *p == '#')
         problem = _("JSON has no comments and no single quotes");
+      else if (depth == 0 && has_value && !(g_ascii_isalnum (*p) && g_ascii_isalnum (p[-1])))
+        problem = _("there is text outside the outer braces");
+      else if (*p == '"')
+        p = skip_string (p, end, &problem);
       else if ((*p == '[' || *p == '{') && ++depth > HOIST_JSON_MAX_DEPTH)
         problem = _("it is nested too deeply");
       else if ((*p == ']' || *p == '}') && depth > 0)
         depth--;
-
-      if (problem != NULL)
-        {
-          g_set_error (error, JSON_PARSER_ERROR, JSON_PARSER_ERROR_PARSE,
-                       _("line %d: %s"), line, problem);
-          return FALSE;
-        }
+      has_value = TRUE;
     }
-  return TRUE;
+
+  if (problem != NULL)
+    g_set_error (error, JSON_PARSER_ERROR, JSON_PARSER_ERROR_PARSE,
+                 _("line %d: %s"), line, problem);
+  return problem == NULL;
 }
 
 static void
@@ -99,7 +114,7 @@ hoist_json_parse (GBytes *text, GError **error)
                            length == 0 ? _("it is empty") : _("it is not saved as UTF-8"));
       return NULL;
     }
-  if (!check_nesting (data, data + length, error))
+  if (!check_outline (data, data + length, error))
     return NULL;
 
   /* The parser's own message quotes the text, which may hold a secret. */

@@ -162,7 +162,8 @@ test_escaping (void)
 static void
 test_random_names_come_back (void)
 {
-  static const gunichar alphabet[] = U "a/\\\"'{}%&=?#+ \n\t\x01\x7fé語😀";
+  const char *alphabet = "a/\\\"'{}%&=?#+ \n\t\x01\x7fé語😀";
+  gint32 letters = (gint32) g_utf8_strlen (alphabet, -1);
   g_autoptr (GRand) rand = g_rand_new_with_seed (1);
 
   for (int round = 0; round < 2000; round++)
@@ -174,8 +175,8 @@ test_random_names_come_back (void)
       g_autofree char *json = NULL;
 
       for (int i = g_rand_int_range (rand, 1, 12); i > 0; i--)
-        g_string_append_unichar (name,
-                                 alphabet[g_rand_int_range (rand, 0, G_N_ELEMENTS (alphabet) - 1)]);
+        g_string_append_unichar (name, g_utf8_get_char (g_utf8_offset_to_pointer (
+                                         alphabet, g_rand_int_range (rand, 0, letters))));
 
       url = expand ("?n={path}", HOIST_PLACE_URL, name->str);
       query = soup_form_decode (url + 1);
