@@ -3,6 +3,7 @@
 #include <glib/gi18n.h>
 
 #include "destinations/hoist-config.h"
+#include "destinations/hoist-try-out.h"
 #include "transport/hoist-error.h"
 
 #define TEXT_GROUP "destination"
@@ -99,9 +100,10 @@ hoist_config_free (HoistConfig *self)
 void
 hoist_config_set (char **setting, const char *value)
 {
-  g_autofree char *previous = *setting;
+  char *copy = g_strdup (value);
 
-  *setting = g_strdup (value);
+  g_free (*setting);
+  *setting = copy;
 }
 
 void
@@ -214,6 +216,14 @@ unescape_root (const char *url)
   return root;
 }
 
+static char *
+get_try_out_location (void)
+{
+  g_autofree char *folder = hoist_try_out_get_folder ();
+
+  return g_filename_display_name (folder);
+}
+
 char *
 hoist_config_get_location (const HoistConfig *self)
 {
@@ -232,7 +242,7 @@ hoist_config_get_location (const HoistConfig *self)
       return g_filename_display_name (self->profile_path);
     case HOIST_KIND_TRY_OUT:
     default:
-      return g_strdup (hoist_kind_to_string (HOIST_KIND_TRY_OUT));
+      return get_try_out_location ();
     }
 }
 

@@ -4,8 +4,10 @@
 #   ninja -C build-fuzz tests/fuzz/fuzz-NAME && mkdir -p build-fuzz/found
 #   build-fuzz/tests/fuzz/fuzz-NAME -max_total_time=300 build-fuzz/found tests/fuzz/corpus/NAME
 fuzz_targets = [
+  'address',
   'api-listing',
   'profile',
+  's3-reply',
 ]
 
 foreach name : fuzz_targets

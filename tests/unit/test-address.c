@@ -87,7 +87,8 @@ test_other_forms (void)
   assert_leads_to ("https://example.org/cloud/login?redirect_url=/x", nextcloud, "");
   assert_leads_to ("S3://Bucket//a b/c%20d/", "s3://bucket", "a b/c d");
   assert_leads_to ("s3://bucket", "s3://bucket", "");
-  assert_leads_to ("Try-Out:/a/b/", "try-out", "a/b");
+  g_setenv ("HOIST_TRY_OUT_FOLDER", "/try", TRUE);
+  assert_leads_to ("Try-Out:/a/b/", "/try", "a/b");
   assert_leads_to ("tus+http://localhost/files", "tus+http://localhost/files", "");
 }
 
