@@ -107,6 +107,7 @@ hoist_banner_update (HoistBanner *self)
 
   g_clear_handle_id (&self->countdown_source, g_source_remove);
   gtk_revealer_set_reveal_child (self->revealer, shown);
+  gtk_accessible_update_state (GTK_ACCESSIBLE (self), GTK_ACCESSIBLE_STATE_HIDDEN, !shown, -1);
   if (!shown)
     return;
 

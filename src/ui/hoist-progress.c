@@ -12,7 +12,8 @@ struct _HoistProgress
 
   HoistUploader *uploader;
 
-  GtkStack *stack;
+  GtkWidget *under_way;
+  GtkWidget *ended;
   GtkLabel *title;
   HoistSpeedGraph *graph;
   GtkButton *pause;
@@ -99,7 +100,8 @@ hoist_progress_update (HoistProgress *self)
   else
     show_outcome (self, &totals);
 
-  gtk_stack_set_visible_child_name (self->stack, active ? "progress" : "outcome");
+  gtk_widget_set_visible (self->under_way, active);
+  gtk_widget_set_visible (self->ended, !active);
 }
 
 static void
@@ -123,7 +125,8 @@ hoist_progress_class_init (HoistProgressClass *klass)
 
   g_type_ensure (HOIST_TYPE_SPEED_GRAPH);
   gtk_widget_class_set_template_from_resource (widget_class, "/app/hoist/Hoist/hoist-progress.ui");
-  gtk_widget_class_bind_template_child (widget_class, HoistProgress, stack);
+  gtk_widget_class_bind_template_child (widget_class, HoistProgress, under_way);
+  gtk_widget_class_bind_template_child (widget_class, HoistProgress, ended);
   gtk_widget_class_bind_template_child (widget_class, HoistProgress, title);
   gtk_widget_class_bind_template_child (widget_class, HoistProgress, graph);
   gtk_widget_class_bind_template_child (widget_class, HoistProgress, pause);

@@ -28,7 +28,7 @@ struct _HoistQueuePage
   GtkWidget *tab;
   GtkLabel *count;
   GtkLabel *title;
-  GtkStack *stack;
+  GtkWidget *content;
   AdwStatusPage *placeholder;
   GtkWidget *completed_tools;
   GtkWidget *failed_tools;
@@ -70,24 +70,30 @@ hoist_queue_page_update (HoistQueuePage *self, const HoistTotals *totals, gboole
   adw_status_page_set_icon_name (self->placeholder, icon_name);
   adw_status_page_set_title (self->placeholder,
                              searching ? _("No Results") : _(queues[self->queue].when_empty));
-  gtk_stack_set_visible_child_name (self->stack, count > 0 ? "list" : "empty");
+  gtk_widget_set_visible (GTK_WIDGET (self->placeholder), count == 0);
+  gtk_widget_set_visible (self->content, count > 0);
 }
 
-/* A list that is out of sight would go on making rows, so it has its items only while it shows. */
+/* Out of sight, a list would go on making rows, and GTK 4.8 would let screen readers find it. */
+static void
+set_shown (HoistQueuePage *self, gboolean shown)
+{
+  gtk_no_selection_set_model (self->selection, shown ? self->items : NULL);
+  gtk_accessible_update_state (GTK_ACCESSIBLE (self), GTK_ACCESSIBLE_STATE_HIDDEN, !shown, -1);
+}
+
 static void
 hoist_queue_page_map (GtkWidget *widget)
 {
-  HoistQueuePage *self = HOIST_QUEUE_PAGE (widget);
-
   GTK_WIDGET_CLASS (hoist_queue_page_parent_class)->map (widget);
-  gtk_no_selection_set_model (self->selection, self->items);
+  set_shown (HOIST_QUEUE_PAGE (widget), TRUE);
 }
 
 static void
 hoist_queue_page_unmap (GtkWidget *widget)
 {
   GTK_WIDGET_CLASS (hoist_queue_page_parent_class)->unmap (widget);
-  gtk_no_selection_set_model (HOIST_QUEUE_PAGE (widget)->selection, NULL);
+  set_shown (HOIST_QUEUE_PAGE (widget), FALSE);
 }
 
 static void
@@ -111,7 +117,7 @@ hoist_queue_page_class_init (HoistQueuePageClass *klass)
   gtk_widget_class_bind_template_child (widget_class, HoistQueuePage, tab);
   gtk_widget_class_bind_template_child (widget_class, HoistQueuePage, count);
   gtk_widget_class_bind_template_child (widget_class, HoistQueuePage, title);
-  gtk_widget_class_bind_template_child (widget_class, HoistQueuePage, stack);
+  gtk_widget_class_bind_template_child (widget_class, HoistQueuePage, content);
   gtk_widget_class_bind_template_child (widget_class, HoistQueuePage, placeholder);
   gtk_widget_class_bind_template_child (widget_class, HoistQueuePage, completed_tools);
   gtk_widget_class_bind_template_child (widget_class, HoistQueuePage, failed_tools);
@@ -124,6 +130,7 @@ static void
 hoist_queue_page_init (HoistQueuePage *self)
 {
   gtk_widget_init_template (GTK_WIDGET (self));
+  set_shown (self, FALSE);
 }
 
 HoistQueuePage *

@@ -20,6 +20,7 @@ struct _HoistRow
   GtkLabel *name;
   GtkLabel *place;
   GtkLabel *status;
+  GtkLabel *cause; /* the status of a failed row, which needs the full width */
   GtkProgressBar *bar;
   GtkWidget *to_front;
   GtkWidget *cancel;
@@ -80,10 +81,11 @@ update (HoistRow *self)
   g_autofree char *status = hoist_item_dup_status (self->item);
   g_autofree char *spoken = g_strjoin (", ", gtk_label_get_label (self->name), place, status, NULL);
   GtkWidget *list_item = gtk_widget_get_parent (gtk_widget_get_parent (GTK_WIDGET (self)));
+  GtkLabel *status_label = self->queue == HOIST_JOB_FAILED ? self->cause : self->status;
 
   gtk_label_set_label (self->place, place);
-  gtk_label_set_label (self->status, status != NULL ? status : "");
-  gtk_widget_set_visible (GTK_WIDGET (self->status), status != NULL);
+  gtk_label_set_label (status_label, status != NULL ? status : "");
+  gtk_widget_set_visible (GTK_WIDGET (status_label), status != NULL);
   gtk_widget_set_visible (self->choices, conflict);
   gtk_widget_set_visible (self->replace, conflict && hoist_item_can_replace (self->item));
 
@@ -244,6 +246,7 @@ hoist_row_class_init (HoistRowClass *klass)
   gtk_widget_class_bind_template_child (widget_class, HoistRow, name);
   gtk_widget_class_bind_template_child (widget_class, HoistRow, place);
   gtk_widget_class_bind_template_child (widget_class, HoistRow, status);
+  gtk_widget_class_bind_template_child (widget_class, HoistRow, cause);
   gtk_widget_class_bind_template_child (widget_class, HoistRow, bar);
   gtk_widget_class_bind_template_child (widget_class, HoistRow, to_front);
   gtk_widget_class_bind_template_child (widget_class, HoistRow, cancel);
@@ -290,10 +293,6 @@ hoist_row_new (HoistJobState queue)
   gtk_widget_set_visible (self->show_file, queue == HOIST_JOB_COMPLETED);
   gtk_widget_set_visible (self->details, queue == HOIST_JOB_FAILED);
   gtk_widget_set_visible (self->retry, queue == HOIST_JOB_FAILED);
-
-  if (queue == HOIST_JOB_FAILED)
-    gtk_widget_set_css_classes (GTK_WIDGET (self->status),
-                                (const char *[]){ "caption", "error", NULL });
 
   return self;
 }

@@ -33,7 +33,8 @@ struct _HoistWindow
   GtkEditable *search_entry;
   HoistBanner *banner;
   AdwToastOverlay *toasts;
-  GtkStack *screens;
+  GtkWidget *empty_screen;
+  GtkWidget *busy_screen;
   GtkLabel *leads_to;
   GtkWidget *try_out_list;
   GtkWidget *try_out_bar;
@@ -101,7 +102,8 @@ update (GtkWidget *widget, GdkFrameClock *clock, gpointer user_data)
 
   hoist_banner_update (self->banner);
   hoist_progress_update (self->progress);
-  gtk_stack_set_visible_child_name (self->screens, busy ? "busy" : "empty");
+  gtk_widget_set_visible (self->empty_screen, !busy);
+  gtk_widget_set_visible (self->busy_screen, busy);
   gtk_widget_set_visible (self->add_button, busy);
   gtk_widget_set_visible (self->search_button, busy);
   if (!busy)
@@ -160,6 +162,16 @@ destination_changed (HoistWindow *self)
 
   gtk_label_set_label (self->leads_to, text);
   gtk_label_set_label (self->drop_leads_to, text);
+}
+
+/* The switch applies to what is queued already, too. */
+static void
+rehearsal_changed (HoistWindow *self)
+{
+  const HoistConfig *config = hoist_destinations_get_current (hoist_destinations_get_default ());
+
+  if (config != NULL && config->kind == HOIST_KIND_TRY_OUT)
+    hoist_uploader_mend (self->uploader, config);
 }
 
 static void
@@ -334,7 +346,8 @@ hoist_window_class_init (HoistWindowClass *klass)
   gtk_widget_class_bind_template_child (widget_class, HoistWindow, search_entry);
   gtk_widget_class_bind_template_child (widget_class, HoistWindow, banner);
   gtk_widget_class_bind_template_child (widget_class, HoistWindow, toasts);
-  gtk_widget_class_bind_template_child (widget_class, HoistWindow, screens);
+  gtk_widget_class_bind_template_child (widget_class, HoistWindow, empty_screen);
+  gtk_widget_class_bind_template_child (widget_class, HoistWindow, busy_screen);
   gtk_widget_class_bind_template_child (widget_class, HoistWindow, leads_to);
   gtk_widget_class_bind_template_child (widget_class, HoistWindow, try_out_list);
   gtk_widget_class_bind_template_child (widget_class, HoistWindow, try_out_bar);
@@ -364,6 +377,8 @@ hoist_window_init (HoistWindow *self)
 
   g_signal_connect_object (hoist_destinations_get_default (), "changed",
                            G_CALLBACK (destination_changed), self, G_CONNECT_SWAPPED);
+  g_signal_connect_object (settings, "changed::rehearse", G_CALLBACK (rehearsal_changed), self,
+                           G_CONNECT_SWAPPED | G_CONNECT_AFTER);
   destination_changed (self);
 }
 

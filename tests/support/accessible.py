@@ -1,6 +1,8 @@
 """Reads and operates a program as a screen reader does, over the AT-SPI bus."""
 
+import contextlib
 import functools
+import re
 
 from gi.repository import Gio, GLib
 
@@ -46,6 +48,9 @@ class Node:
     def __init__(self, bus, owner, path):
         self._address = (bus, owner, path)
 
+    def __eq__(self, other):
+        return isinstance(other, Node) and self._address == other._address
+
     def _call(self, method, signature="", *args):
         return call(*self._address, ATSPI + method, signature, *args)[0]
 
@@ -55,7 +60,12 @@ class Node:
 
     @property
     def name(self):
-        return self._get("Accessible", "Name")
+        """Less GTK 4.8's quirks: it says a mnemonic's label twice, and gives types for names."""
+        name = self._get("Accessible", "Name")
+        marked, plain = name[: len(name) // 2], name[len(name) // 2 + 1 :]
+        if "_" in marked and marked.replace("_", "", 1) == plain:
+            return plain
+        return "" if re.fullmatch(r"(Gtk|Adw|Hoist)[A-Z]\w+", name) else name
 
     @functools.cached_property
     def role(self):
@@ -134,8 +144,16 @@ class Node:
             f"{role} {name!r} to be usable",
         )
 
+    def set_text(self, text):
+        self._call("EditableText.SetTextContents", "s", text)
+
     def fill(self, name, text):
-        self.find(name, "entry")._call("EditableText.SetTextContents", "s", text)
+        self.find(name, "entry").set_text(text)
+
+    def focused(self, role=None):
+        """The widget inside that has the keyboard's focus, or None."""
+        with contextlib.suppress(GLib.Error):
+            return next((node for node in self.all(role=role) if "focused" in node.states), None)
 
     def dump(self):
         return "\n".join(

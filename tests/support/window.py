@@ -98,10 +98,12 @@ class App(Node):
         """That file's row in the queue that shows."""
         return self.find(re.compile(f"^{re.escape(name)}, "), "row")
 
-    def choose_path(self, title, path):
+    def choose_path(self, title, path, button):
         """Answers GTK's own file chooser."""
-        self.keys("ctrl+l", "ctrl+a", title=title)
-        self.type(f"{path}\n", title=title)
+        self.keys("ctrl+l", title=title)
+        dialog = self.find(title)
+        self.wait_for(lambda: dialog.focused("entry")).set_text(str(path))
+        dialog.press(button)
 
     def action(self, name):
         """Activates one of the application's actions, as a notification's button does."""
