@@ -12,10 +12,10 @@ declare -A PACKAGES=(
     libsoup-3.0-dev libjson-glib-dev libsqlite3-dev libsecret-1-dev libgcrypt20-dev libxml2-dev
     libxml2-utils glib-networking ca-certificates adwaita-icon-theme librsvg2-common"
   [servers]="python3 nginx libnginx-mod-http-dav-ext openssl util-linux"
-  [test]="python3-pytest python3-pytest-xdist apache2-bin apache2-utils rclone sqlite3
+  [test]="python3-pytest python3-pytest-xdist apache2-bin apache2-utils rclone sqlite3 curl
     desktop-file-utils appstream appstream-util"
   [desktop]="python3-gi gir1.2-gtk-4.0 xvfb xauth xdotool xclip dbus-daemon dbus-x11 at-spi2-core
-    gnome-keyring libsecret-tools xdg-desktop-portal fuse3 imagemagick fonts-cantarell
+    gnome-keyring xdg-desktop-portal fuse3 imagemagick fonts-cantarell
     libglib2.0-bin"
   [bench]="time"
   [lint]="git clang clang-format clang-tidy libclang-rt-dev shellcheck"
