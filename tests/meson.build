@@ -1,6 +1,8 @@
 subdir('unit')
 subdir('fuzz')
 
+remote_control = executable('remote-control', 'support/remote-control.c', dependencies: core_dep)
+
 # The system's Python comes first: it is the one that the distribution's pytest is for.
 python = find_program('/usr/bin/python3', 'python3', required: false)
 
@@ -10,7 +12,7 @@ if python.found() and run_command(python, '-c', 'import pytest', check: false).r
     args: ['-m', 'pytest', '-q', '-p', 'no:cacheprovider'] + (has_xdist ? ['-n', '3'] : []),
     workdir: meson.current_source_dir(),
     env: {'HOIST_BUILD': meson.project_build_root()},
-    depends: [get_variable('hoist_cli', []), get_variable('hoist', [])],
+    depends: [get_variable('hoist_cli', []), get_variable('hoist', []), remote_control],
     suite: 'end-to-end',
     is_parallel: false,
     timeout: 1500,
