@@ -4,13 +4,13 @@ import contextlib
 import shutil
 import threading
 
-from support import MIB, faults, files_of, under, wait_for
+from support import MIB, faults, files_of, under
 
 LAST_YEAR = 1_700_000_000
 ALREADY_THERE = {"same-hash", "same-record", "same-time", "same-bytes"}
 SENT = {"accepted", "size-checked", "hash-checked"}
 
-# Every destination that has parts uses several for this.
+# Every destination that has parts sends this that way.
 LARGE = 40 * MIB + 1
 
 
@@ -65,13 +65,19 @@ def kill_halfway(hoist, target, proxy, local, size):
         with lock:
             share = min(1, budget[0] / max(request.length, 1))
             budget[0] -= min(budget[0], request.length)
-            (whole if share == 1 else stuck).append(request)
+            (whole if share == 1 else stuck).append((request, int(request.length * share)))
         return request.forward() if share == 1 else faults.stall(share)(request)
+
+    def is_halfway():
+        finished = all(request.done for request, _ in whole)
+        return stuck and finished and all(request.received >= due for request, due in stuck)
 
     proxy.on(ration, when=target.carries_content, times=None)
     process = hoist.start_upload(local, to=target)
-    process.wait_for(lambda: stuck and all(request.done for request in whole), timeout=600)
+    process.wait_for(is_halfway, timeout=600)
     process.kill()
-    wait_for(lambda: proxy.active == 0)
+    proxy.settle()
     proxy.clear()
-    return sum(request.length for request in whole)
+    if target.server.protocol == "tus":  # which keeps the start of a part too
+        return sum(upload["file"].stat().st_size for upload in target.uploads())
+    return sum(length for _, length in whole)

@@ -39,7 +39,7 @@ def test_files_caught_by_a_kill_are_mended(hoist, target, proxy, drop, moment, c
     process = hoist.start_upload(local, "--parallel", 4, to=target)
     process.wait_for(lambda: sum(map(bool, map(is_caught, content_requests(proxy, target)))) >= 9)
     process.kill()
-    wait_for(lambda: proxy.active == 0)
+    proxy.settle()
 
     proxy.clear()
     getattr(hoist, command)(*[local] * (command == "upload"), to=target)
@@ -76,7 +76,7 @@ def test_an_interruption_leaves_the_work_to_resume(hoist, target, proxy, drop, n
     assert_left_for_resume(process.kill(number))
     hoist.run("status", status=None)
 
-    wait_for(lambda: proxy.active == 0)
+    proxy.settle()
     proxy.clear()
     hoist.resume(to=target)
     target.assert_holds(photos(TREE))
@@ -93,7 +93,7 @@ def test_resume_keeps_the_options_of_the_run(hoist, target, proxy, drop):
     process.wait_for(lambda: rule.hits)
     process.kill()
 
-    wait_for(lambda: proxy.active == 0)
+    proxy.settle()
     proxy.clear()
     hoist.resume(to=target)
     target.assert_holds(photos(TREE | {"z/b": b"b"}))

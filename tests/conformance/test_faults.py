@@ -103,7 +103,7 @@ class Round:
         self.is_journalled |= self.progress() > before + 5
         self.figures["kills"] += result.status < 0
         if self.proxy:
-            wait_for(lambda: self.proxy.active == 0)
+            self.proxy.settle()
         self.check()
         return result.status == 0
 

@@ -121,10 +121,10 @@ def test_a_name_that_is_not_utf8_fails_saying_so(hoist, target, drop):
 
 @pytest.mark.needs("parts")
 def test_sizes_around_a_part_arrive_with_no_empty_part(hoist, target, proxy, drop):
-    first = {"large": random_bytes(LARGE)}
+    first = {"large": random_bytes(2 * LARGE)}
     hoist.upload(drop(first, "first"), to=target)
     part = max(request.length for request in content_requests(proxy, target))
-    assert part < LARGE
+    assert part < 2 * LARGE
 
     tree = {str(size): random_bytes(size) for size in (1, part - 1, part, part + 1, 2 * part)}
     hoist.upload(drop(tree), to=target)

@@ -51,7 +51,7 @@ class FilerTarget(Target):
 class SeaweedFS(Server):
     name = "seaweedfs"
     protocol = "api"
-    features = frozenset({"folders", "conflicts", "replace", "proxy"})
+    features = frozenset({"folders", "conflicts", "replace", "hash", "proxy"})
     target_class = FilerTarget
     starts_slowly = True
 

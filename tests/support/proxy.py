@@ -19,7 +19,7 @@ import threading
 import time
 import urllib.parse
 
-from .system import free_port
+from .system import free_port, wait_for
 
 CHUNK = 64 * 1024
 OWN_HEADERS = {"connection", "content-length", "expect", "keep-alive", "transfer-encoding"}
@@ -233,6 +233,13 @@ class Proxy:
         """Forgets the rules and the log."""
         with self._lock:
             self.rules, self.log, self.peak = [], [], 0
+
+    def settle(self):
+        """Waits until the requests of a client that has died are over. Stalled ones are broken off,
+        as the news of its death is stuck behind their bodies."""
+        for connection in self.connections:
+            connection.ended = True
+        wait_for(lambda: self.active == 0, "the requests in flight to end")
 
     def refuse(self):
         """Breaks every connection and refuses new ones, until accept()."""

@@ -1,10 +1,11 @@
 """Ports, and waiting."""
 
+import os
 import random
 import socket
 import time
 
-DEADLINE = 120
+DEADLINE = int(os.environ.get("HOIST_TEST_DEADLINE", "120"))
 
 _reservations = []
 
