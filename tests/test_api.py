@@ -124,7 +124,8 @@ def test_two_requests_are_enough(send, drive, gateway):
     assert set(result.count("result", kind="file")) == {"accepted"}
     assert len(gateway.log) == len(result.rows)
 
-    send({"later": b"later"}, **changes)
+    again = send({"later": b"later"}, status=1, **changes)
+    assert again["photos/empty"]["code"] == "exists"
     assert drive.read() == under("photos", complete(TREE | {"later": b"later"}))
 
 
