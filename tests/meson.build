@@ -1,5 +1,6 @@
 subdir('unit')
 subdir('fuzz')
+subdir('driver')
 
 remote_control = executable('remote-control', 'support/remote-control.c', dependencies: core_dep)
 
@@ -13,6 +14,7 @@ if python.found() and run_command(python, '-c', 'import pytest', check: false).r
     workdir: meson.current_source_dir(),
     env: {'HOIST_BUILD': meson.project_build_root()},
     depends: [get_variable('hoist_cli', []), get_variable('hoist', []), remote_control],
+    depends: [webdav_driver, get_variable('hoist_cli', []), get_variable('hoist', [])],
     suite: 'end-to-end',
     is_parallel: false,
     timeout: 1500,

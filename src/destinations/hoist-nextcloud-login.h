@@ -1,17 +1,12 @@
-/* Finds a Nextcloud from a pasted address, and signs in through the browser (Login Flow v2).
- * Calls block. Of a config, they use the URL and the certificate and plain HTTP settings. */
+/* Signs in to a Nextcloud through the browser (Login Flow v2). Calls block. Of a config, they use
+ * the URL and the certificate and plain HTTP settings. */
 #pragma once
 
 #include "destinations/hoist-config.h"
 
-/* What an address says if it has one of Nextcloud's shapes: a WebDAV URL or a page of its web
- * interface. Does no I/O. @server is like "https://example.org/cloud", and @folder is "" or "a/b",
- * unescaped. Either may be NULL. */
-gboolean hoist_nextcloud_split_url (const char *url, char **server, char **folder);
-
-/* Asks, without credentials, whether a Nextcloud answers at or above the config's URL. Returns its
- * address, or fails with HOIST_ERROR_SETUP if something else answers. */
-char *hoist_nextcloud_find (const HoistConfig *config, GCancellable *cancellable, GError **error);
+/* Asks, without credentials, whether the URL leads to a Nextcloud; if not, HOIST_ERROR_SETUP. */
+gboolean
+hoist_nextcloud_find (const HoistConfig *config, GCancellable *cancellable, GError **error);
 
 typedef struct _HoistNextcloudLogin HoistNextcloudLogin;
 

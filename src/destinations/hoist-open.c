@@ -7,12 +7,15 @@
 #include "destinations/hoist-secret.h"
 #include "destinations/hoist-try-out.h"
 #include "destinations/hoist-tus.h"
+#include "destinations/hoist-webdav.h"
 
 static GType
 get_type_for (HoistKind kind)
 {
   switch (kind)
     {
+    case HOIST_KIND_WEBDAV:
+      return HOIST_TYPE_WEBDAV;
     case HOIST_KIND_S3:
       return HOIST_TYPE_S3;
     case HOIST_KIND_TRY_OUT:
@@ -40,5 +43,7 @@ hoist_destination_open (const HoistConfig *config, GCancellable *cancellable, GE
     }
 
   hoist_secret_fill (filled, cancellable);
+  if (type == HOIST_TYPE_WEBDAV)
+    return hoist_webdav_open (filled, cancellable, error);
   return hoist_destination_open_type (type, filled, cancellable, error);
 }

@@ -25,5 +25,11 @@ core_sources += files(
   'hoist-secret.c',
   'hoist-sigv4.c',
   'hoist-url.c',
+  'hoist-multistatus.c',
+  'hoist-nextcloud-login.c',
+  'hoist-nextcloud-names.c',
+  'hoist-nextcloud.c',
+  'hoist-webdav-requests.c',
+  'hoist-webdav.c',
   'hoist-xml.c',
 )

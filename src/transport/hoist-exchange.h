@@ -12,7 +12,7 @@ typedef struct
   const HoistRequest *request;
   SoupMessage *message;
   gboolean uses_store;    /* see hoist-trust.h */
-  gboolean distrusts_web; /* a redirect has led here, so a web page is a login page */
+  gboolean distrusts_web; /* a web page in reply is a login page */
   gboolean was_reached;   /* the server has answered before */
 
   /* What happened. */

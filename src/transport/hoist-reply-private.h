@@ -7,4 +7,3 @@
 HoistReply *hoist_reply_new (SoupMessage *message, guint status, SoupMessageHeaders *headers);
 /* Without the user, query and fragment, which may hold secrets. */
 char *hoist_uri_to_safe_string (GUri *uri);
-GError *hoist_error_new_for_status (guint status);

@@ -135,10 +135,16 @@ propagate (const HoistReply *self, GError *failure, GError **error)
 }
 
 gboolean
+hoist_reply_fail_as (const HoistReply *self, guint status, GError **error)
+{
+  return propagate (self, hoist_error_new_for_status (status), error);
+}
+
+gboolean
 hoist_reply_check (const HoistReply *self, GError **error)
 {
   return SOUP_STATUS_IS_SUCCESSFUL (self->status) ||
-         propagate (self, hoist_error_new_for_status (self->status), error);
+         hoist_reply_fail_as (self, self->status, error);
 }
 
 gboolean

@@ -120,13 +120,15 @@ hoist_uri_same_origin (GUri *a, GUri *b)
          g_ascii_strcasecmp (g_uri_get_host (a), g_uri_get_host (b)) == 0;
 }
 
-static gboolean
-is_loopback (GUri *uri)
+gboolean
+hoist_host_is_loopback (const char *host)
 {
-  g_autoptr (GInetAddress) address = g_inet_address_new_from_string (g_uri_get_host (uri));
+  g_autoptr (GInetAddress) address = g_inet_address_new_from_string (host);
+  const char *dot = strrchr (host, '.');
 
+  /* GLib resolves every name under localhost by itself. */
   return address != NULL ? g_inet_address_get_is_loopback (address)
-                         : g_ascii_strcasecmp (g_uri_get_host (uri), "localhost") == 0;
+                         : g_ascii_strcasecmp (dot != NULL ? dot + 1 : host, "localhost") == 0;
 }
 
 HoistTransport *
@@ -239,14 +241,14 @@ send_on_lane (
   HoistTransport *self, Delivery *delivery, SoupMessage *message, gboolean *again, GError **error)
 {
   /* What is meant for this machine must not leave it. */
-  gboolean use_proxy = !is_loopback (delivery->uri);
+  gboolean use_proxy = !hoist_host_is_loopback (g_uri_get_host (delivery->uri));
   HoistExchange exchange = {
     .lane = delivery->needs_new_lane ? hoist_lane_new (use_proxy) : take_lane (self, use_proxy),
     .trust = self->trust,
     .request = delivery->request,
     .message = message,
     .uses_store = delivery->uses_store,
-    .distrusts_web = delivery->was_diverted,
+    .distrusts_web = delivery->was_diverted || delivery->request->flags & HOIST_REQUEST_NO_WEB_PAGE,
     .was_reached = self->was_reached,
   };
   HoistReply *reply = hoist_exchange_run (&exchange, delivery->cancellable, error);
@@ -278,7 +280,7 @@ check_private (HoistTransport *self, GUri *uri, GError **error)
       return FALSE;
     }
 
-  if (!is_plain (uri) || self->allow_plain_http || is_loopback (uri))
+  if (!is_plain (uri) || self->allow_plain_http || hoist_host_is_loopback (g_uri_get_host (uri)))
     return TRUE;
 
   g_set_error (error, HOIST_ERROR, HOIST_ERROR_PLAIN_HTTP,
@@ -295,7 +297,8 @@ attempt (HoistTransport *self, Delivery *delivery, gboolean *again, GError **err
   gboolean is_own = !(request->flags & HOIST_REQUEST_ANONYMOUS) &&
                     hoist_uri_same_origin (delivery->uri, self->origin);
   gboolean signs_in = is_own && self->sign_in != NULL;
-  gboolean has_cookies = is_own && self->cookies != NULL;
+  gboolean has_cookies =
+    is_own && self->cookies != NULL && !(request->flags & HOIST_REQUEST_NO_COOKIES);
   g_autoptr (SoupMessage) message = soup_message_new_from_uri (request->method, delivery->uri);
   HoistReply *reply;
 

@@ -35,6 +35,8 @@ typedef enum
   HOIST_REQUEST_SLOW_REPLY = 1 << 3,  /* the server may work for minutes before it answers */
   HOIST_REQUEST_NO_REDIRECT = 1 << 4, /* the caller deals with 3xx */
   HOIST_REQUEST_LONG_REPLY = 1 << 5,  /* a listing, which gets the larger size limit */
+  HOIST_REQUEST_NO_WEB_PAGE = 1 << 6, /* one in reply is a login page, and an error */
+  HOIST_REQUEST_NO_COOKIES = 1 << 7,  /* none are sent or kept */
 } HoistRequestFlags;
 
 /* Takes the body of a 2xx reply piece by piece. Returning FALSE with @error set ends the request,
@@ -83,14 +85,20 @@ gboolean hoist_reply_check (const HoistReply *self, GError **error);
 /* Sets an error of the caller's choosing, with the reply as its detail. Returns FALSE. */
 gboolean
 hoist_reply_fail (const HoistReply *self, HoistErrorCode code, const char *message, GError **error);
+/* The same, with the error that another status means. */
+gboolean hoist_reply_fail_as (const HoistReply *self, guint status, GError **error);
 /* The same, for a web page that has answered in the service's place. */
 gboolean hoist_reply_fail_login_page (const HoistReply *self, GError **error);
 gboolean hoist_reply_is_web_page (const HoistReply *self);
 void hoist_reply_free (HoistReply *self);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (HoistReply, hoist_reply_free)
 
+GError *hoist_error_new_for_status (guint status);
+
 /* Bytes a second over all connections of this process, or 0 for no limit. Never blocks. */
 void hoist_set_rate_limit (guint64 bytes_per_second);
 
 /* Whether two URLs have the same scheme, host and port. */
 gboolean hoist_uri_same_origin (GUri *a, GUri *b);
+/* Whether a name or address, without brackets, is sure to mean this computer. */
+gboolean hoist_host_is_loopback (const char *host);

@@ -1,0 +1,67 @@
+/* The requests that plain WebDAV and Nextcloud share. */
+#pragma once
+
+#include "destinations/hoist-webdav.h"
+
+typedef struct
+{
+  HoistDestination parent_instance;
+
+  char *root;                       /* escaped, with its last slash */
+  _Atomic gboolean has_tls_gateway; /* so the server itself knows only http addresses */
+} HoistWebdav;
+
+typedef struct
+{
+  HoistDestinationClass parent_class;
+} HoistWebdavClass;
+
+#define HOIST_WEBDAV(object) (G_TYPE_CHECK_INSTANCE_CAST (object, HOIST_TYPE_WEBDAV, HoistWebdav))
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (HoistWebdav, g_object_unref)
+
+gboolean hoist_webdav_open_transport (HoistWebdav *self, const HoistConfig *config, GError **error);
+
+/* With a NULL name, the folder's own, which ends in a slash. */
+char *hoist_webdav_get_url (HoistWebdav *self, const HoistFolder *folder, const char *name);
+
+/* A web page in answer to anything but GET is an error. */
+HoistReply *hoist_webdav_send (HoistWebdav *self,
+                               const HoistRequest *request,
+                               GCancellable *cancellable,
+                               GError **error);
+/* What is directly inside the folder at @url, as HoistRemotes. */
+GPtrArray *
+hoist_webdav_list (HoistWebdav *self, const char *url, GCancellable *cancellable, GError **error);
+HoistRemote *
+hoist_webdav_stat (HoistWebdav *self, const char *url, GCancellable *cancellable, GError **error);
+/* Succeeds if nothing is there. */
+gboolean
+hoist_webdav_delete (HoistWebdav *self, const char *url, GCancellable *cancellable, GError **error);
+
+/* Headers that ask the server to keep the target's modification time. */
+SoupMessageHeaders *hoist_webdav_new_headers (const HoistTarget *target);
+/* Adds to @headers. Returns only a successful reply. */
+HoistReply *hoist_webdav_put (HoistWebdav *self,
+                              const HoistTarget *target,
+                              SoupMessageHeaders *headers,
+                              HoistBody *body,
+                              GCancellable *cancellable,
+                              GError **error);
+/* Moves @url to the target, but never over a folder. Adds to @headers. Returns any reply. */
+HoistReply *hoist_webdav_move (HoistWebdav *self,
+                               const char *url,
+                               const HoistTarget *target,
+                               SoupMessageHeaders *headers,
+                               GCancellable *cancellable,
+                               GError **error);
+/* hoist_reply_check() for a request that was to create the target. */
+gboolean hoist_webdav_check_written (HoistWebdav *self,
+                                     const HoistReply *reply,
+                                     const HoistTarget *target,
+                                     GCancellable *cancellable,
+                                     GError **error);
+/* Sets HOIST_ERROR_PARTS_GONE, and returns FALSE. */
+gboolean hoist_webdav_fail_parts_gone (GError **error);
+
+/* Sleeps, unless it is cancelled. */
+gboolean hoist_nap (gint64 microseconds, GCancellable *cancellable, GError **error);

@@ -1,0 +1,340 @@
+#include "config.h"
+
+#include "destinations/hoist-webdav-private.h"
+
+#include <glib/gi18n.h>
+
+#include "destinations/hoist-multistatus.h"
+
+/* Nextcloud fails on earlier times, after it has stored the file. */
+#define EARLIEST_MTIME (24 * 60 * 60 + 1)
+
+static const char properties[] = "<?xml version=\"1.0\" encoding=\"utf-8\"?>"
+                                 "<propfind xmlns=\"DAV:\"><prop><resourcetype/><getcontentlength/>"
+                                 "<getlastmodified/><getetag/></prop></propfind>";
+
+gboolean
+hoist_webdav_open_transport (HoistWebdav *self, const HoistConfig *config, GError **error)
+{
+  HoistTransportOptions options = {
+    .origin = config->url,
+    .user = config->user,
+    .password = config->secret,
+    .keep_cookies = TRUE,
+  };
+
+  return hoist_destination_open_transport (HOIST_DESTINATION (self), config, options, error);
+}
+
+char *
+hoist_webdav_get_url (HoistWebdav *self, const HoistFolder *folder, const char *name)
+{
+  GString *url = g_string_new (self->root);
+
+  g_string_append_uri_escaped (url, folder->path, "/", FALSE);
+  if (*folder->path != '\0')
+    g_string_append_c (url, '/');
+  if (name != NULL)
+    g_string_append_uri_escaped (url, name, NULL, FALSE);
+  return g_string_free (url, FALSE);
+}
+
+HoistReply *
+hoist_webdav_send (HoistWebdav *self,
+                   const HoistRequest *request,
+                   GCancellable *cancellable,
+                   GError **error)
+{
+  HoistRequest copy = *request;
+
+  if (!g_str_equal (request->method, "GET"))
+    copy.flags |= HOIST_REQUEST_NO_WEB_PAGE;
+  return hoist_transport_send (hoist_destination_get_transport (HOIST_DESTINATION (self)), &copy,
+                               cancellable, error);
+}
+
+/* For a path that leads through a file, Apache says 400.
+ */
+static gboolean
+check_found (const HoistReply *reply, GError **error)
+{
+  if (reply->status == SOUP_STATUS_BAD_REQUEST || reply->status == SOUP_STATUS_CONFLICT)
+    return hoist_reply_fail_as (reply, SOUP_STATUS_NOT_FOUND, error);
+
+  if (reply->status == SOUP_STATUS_METHOD_NOT_ALLOWED ||
+      reply->status == SOUP_STATUS_NOT_IMPLEMENTED)
+    return hoist_reply_fail (reply, HOIST_ERROR_SETUP,
+                             _("The server does not speak WebDAV at this address. Check it."),
+                                error);
+
+  return hoist_reply_check (reply, error);
+}
+
+static GPtrArray *
+find_properties (HoistWebdav *self,
+                 const char *url,
+                 gboolean with_contents,
+                 GCancellable *cancellable,
+                 GError **error)
+{
+  g_autoptr (SoupMessageHeaders) headers = soup_message_headers_new (SOUP_MESSAGE_HEADERS_REQUEST);
+  g_autoptr (HoistBody) body = hoist_body_new_text (properties);
+  g_autoptr (HoistMultistatus) reader = hoist_multistatus_new ();
+  g_autoptr (HoistReply) reply = NULL;
+  HoistRequest request = {
+    .method = "PROPFIND",
+    .url = url,
+    .headers = headers,
+    .body = body,
+    .flags = HOIST_REQUEST_REPEATABLE | HOIST_REQUEST_LONG_REPLY,
+    .sink = hoist_multistatus_feed,
+    .sink_data = reader,
+  };
+  const char *product;
+  GPtrArray *entries;
+
+  soup_message_headers_append (headers, "Depth", with_contents ? "1" : "0");
+  soup_message_headers_append (headers, "Content-Type", "application/xml; charset=utf-8");
+  reply = hoist_webdav_send (self, &request, cancellable, error);
+  if (reply == NULL || !check_found (reply, error))
+    return NULL;
+
+  entries = hoist_multistatus_finish (reader, reply->url, error);
+
+  /* mod_dav cannot keep a file's own time, so an equal one would be chance and no proof. */
+  product = soup_message_headers_get_one (reply->headers, "Server");
+  if (entries != NULL && G_OBJECT_TYPE (self) == HOIST_TYPE_WEBDAV && product != NULL &&
+      g_str_has_prefix (product, "Apache"))
+    for (guint i = 0; i < entries->len; i++)
+      ((HoistRemote *) entries->pdata[i])->mtime = 0;
+  return entries;
+}
+
+GPtrArray *
+hoist_webdav_list (HoistWebdav *self, const char *url, GCancellable *cancellable, GError **error)
+{
+  g_autoptr (GPtrArray) entries = find_properties (self, url, TRUE, cancellable, error);
+
+  if (entries == NULL)
+    return NULL;
+
+  if (!((HoistRemote *) entries->pdata[0])->is_folder)
+    {
+      g_propagate_error (error, hoist_error_new_for_status (SOUP_STATUS_NOT_FOUND));
+      return NULL;
+    }
+
+  g_ptr_array_remove_index_fast (entries, 0);
+  return g_steal_pointer (&entries);
+}
+
+HoistRemote *
+hoist_webdav_stat (HoistWebdav *self, const char *url, GCancellable *cancellable, GError **error)
+{
+  g_autoptr (GPtrArray) entries = find_properties (self, url, FALSE, cancellable, error);
+
+  return entries != NULL ? g_ptr_array_steal_index_fast (entries, 0) : NULL;
+}
+
+/* Sets @remote to NULL if nothing is there. */
+static gboolean
+look_at (HoistWebdav *self,
+         const char *url,
+         HoistRemote **remote,
+         GCancellable *cancellable,
+         GError **error)
+{
+  g_autoptr (GError) cause = NULL;
+
+  *remote = hoist_webdav_stat (self, url, cancellable, &cause);
+  if (*remote != NULL || g_error_matches (cause, HOIST_ERROR, HOIST_ERROR_NOT_FOUND))
+    return TRUE;
+
+  g_propagate_error (error, g_steal_pointer (&cause));
+  return FALSE;
+}
+
+gboolean
+hoist_webdav_delete (HoistWebdav *self, const char *url, GCancellable *cancellable, GError **error)
+{
+  HoistRequest request = { .method = "DELETE", .url = url, .flags = HOIST_REQUEST_REPEATABLE };
+  g_autoptr (HoistReply) reply = hoist_webdav_send (self, &request, cancellable, error);
+
+  return reply != NULL &&
+         (reply->status == SOUP_STATUS_NOT_FOUND || reply->status == SOUP_STATUS_CONFLICT ||
+          hoist_reply_check (reply, error));
+}
+
+SoupMessageHeaders *
+hoist_webdav_new_headers (const HoistTarget *target)
+{
+  SoupMessageHeaders *headers = soup_message_headers_new (SOUP_MESSAGE_HEADERS_REQUEST);
+  gint64 mtime = target->stamp.mtime_ns / 1000000000;
+
+  if (mtime >= EARLIEST_MTIME)
+    {
+      g_autoptr (GDateTime) time = g_date_time_new_from_unix_utc (mtime);
+      g_autofree char *date = soup_date_time_to_string (time, SOUP_DATE_HTTP);
+      g_autofree char *seconds = g_strdup_printf ("%" G_GINT64_FORMAT, mtime);
+
+      soup_message_headers_append (headers, "Date", date); /* nginx */
+      soup_message_headers_append (headers, "X-OC-Mtime", seconds);
+    }
+  return headers;
+}
+
+static gboolean
+fail_folder_in_the_way (GError **error)
+{
+  g_set_error_literal (error, HOIST_ERROR, HOIST_ERROR_EXISTS,
+                       _("The server has a folder of this name. Keep both, or skip the file."));
+  return FALSE;
+}
+
+gboolean
+hoist_webdav_fail_parts_gone (GError **error)
+{
+  g_set_error_literal (error, HOIST_ERROR, HOIST_ERROR_PARTS_GONE,
+                       _("The server no longer has what was sent of this file. Try again."));
+  return FALSE;
+}
+
+static gboolean
+is_ambiguous (guint status)
+{
+  return status == SOUP_STATUS_BAD_REQUEST || status == SOUP_STATUS_NOT_FOUND ||
+         status == SOUP_STATUS_METHOD_NOT_ALLOWED || status == SOUP_STATUS_CONFLICT ||
+         status == SOUP_STATUS_INTERNAL_SERVER_ERROR || SOUP_STATUS_IS_REDIRECTION (status);
+}
+
+/* Servers disagree on the status for a taken name or a missing folder, so a look settles it. */
+gboolean
+hoist_webdav_check_written (HoistWebdav *self,
+                            const HoistReply *reply,
+                            const HoistTarget *target,
+                            GCancellable *cancellable,
+                            GError **error)
+{
+  gboolean is_for_folder = g_str_has_prefix (reply->summary, "MKCOL");
+  g_autofree char *url = NULL;
+  g_autofree char *folder_url = NULL;
+  g_autoptr (HoistRemote) remote = NULL;
+  g_autoptr (HoistRemote) folder = NULL;
+
+  if (!is_ambiguous (reply->status))
+    return hoist_reply_check (reply, error);
+
+  url = hoist_webdav_get_url (self, &target->folder, target->name);
+  if (!look_at (self, url, &remote, cancellable, error))
+    return FALSE;
+  if (remote != NULL && is_for_folder)
+    return hoist_reply_fail_as (reply, SOUP_STATUS_PRECONDITION_FAILED, error);
+  if (remote != NULL && remote->is_folder)
+    return fail_folder_in_the_way (error);
+
+  folder_url = hoist_webdav_get_url (self, &target->folder, NULL);
+  if (!look_at (self, folder_url, &folder, cancellable, error))
+    return FALSE;
+  if (folder == NULL || !folder->is_folder)
+    return hoist_reply_fail_as (reply, SOUP_STATUS_NOT_FOUND, error);
+
+  if (reply->status == SOUP_STATUS_NOT_FOUND || reply->status == SOUP_STATUS_METHOD_NOT_ALLOWED)
+    return hoist_reply_fail (reply, HOIST_ERROR_FORBIDDEN,
+                             _("The server would not store this. Check that the folder may be "
+                               "written to, and that there is room."),
+                                error);
+  return hoist_reply_check (reply, error);
+}
+
+HoistReply *
+hoist_webdav_put (HoistWebdav *self,
+                  const HoistTarget *target,
+                  SoupMessageHeaders *headers,
+                  HoistBody *body,
+                  GCancellable *cancellable,
+                  GError **error)
+{
+  g_autofree char *url = hoist_webdav_get_url (self, &target->folder, target->name);
+  g_autoptr (HoistReply) reply = NULL;
+  HoistRequest request = { .method = "PUT", .url = url, .headers = headers, .body = body };
+
+  /* A repeat of a guarded PUT would find its own file in the way. */
+  if (target->replace)
+    request.flags = HOIST_REQUEST_REPEATABLE;
+  else
+    soup_message_headers_append (headers, "If-None-Match", "*");
+
+  reply = hoist_webdav_send (self, &request, cancellable, error);
+  if (reply == NULL || !hoist_webdav_check_written (self, reply, target, cancellable, error))
+    return NULL;
+  return g_steal_pointer (&reply);
+}
+
+static HoistReply *
+send_move (HoistWebdav *self,
+           const HoistRequest *request,
+           const char *to,
+           gboolean as_http,
+           GCancellable *cancellable,
+           GError **error)
+{
+  g_autofree char *plain = as_http ? g_strconcat ("http", to + strlen ("https"), NULL) : NULL;
+
+  soup_message_headers_replace (request->headers, "Destination", as_http ? plain : to);
+  return hoist_webdav_send (self, request, cancellable, error);
+}
+
+HoistReply *
+hoist_webdav_move (HoistWebdav *self,
+                   const char *url,
+                   const HoistTarget *target,
+                   SoupMessageHeaders *headers,
+                   GCancellable *cancellable,
+                   GError **error)
+{
+  g_autofree char *to = hoist_webdav_get_url (self, &target->folder, target->name);
+  g_autoptr (HoistRemote) old = NULL;
+  g_autoptr (HoistReply) reply = NULL;
+  g_autoptr (HoistReply) second = NULL;
+  gboolean as_http = self->has_tls_gateway;
+  HoistRequest request = {
+    .method = "MOVE",
+    .url = url,
+    .headers = headers,
+    .flags = HOIST_REQUEST_SLOW_REPLY,
+  };
+
+  if (target->replace && !look_at (self, to, &old, cancellable, error))
+    return NULL;
+  if (old != NULL && old->is_folder)
+    {
+      fail_folder_in_the_way (error);
+      return NULL;
+    }
+
+  soup_message_headers_replace (headers, "Overwrite", old != NULL ? "T" : "F");
+  reply = send_move (self, &request, to, as_http, cancellable, error);
+  if (reply == NULL || as_http || !g_str_has_prefix (to, "https:") ||
+      (reply->status != SOUP_STATUS_BAD_REQUEST && reply->status != SOUP_STATUS_BAD_GATEWAY))
+    return g_steal_pointer (&reply);
+
+  /* Behind a proxy that ends TLS, nginx and Apache take an https address for another server's. */
+  second = send_move (self, &request, to, TRUE, cancellable, error);
+  if (second != NULL && SOUP_STATUS_IS_SUCCESSFUL (second->status))
+    self->has_tls_gateway = TRUE;
+  else if (second != NULL && second->status != SOUP_STATUS_PRECONDITION_FAILED)
+    return g_steal_pointer (&reply);
+  return g_steal_pointer (&second);
+}
+
+gboolean
+hoist_nap (gint64 microseconds, GCancellable *cancellable, GError **error)
+{
+  GPollFD cancelled;
+  gboolean can_cancel = g_cancellable_make_pollfd (cancellable, &cancelled);
+
+  g_poll (&cancelled, can_cancel ? 1 : 0, (int) (microseconds / G_TIME_SPAN_MILLISECOND));
+  if (can_cancel)
+    g_cancellable_release_fd (cancellable);
+  return !g_cancellable_set_error_if_cancelled (cancellable, error);
+}

@@ -1,0 +1,1 @@
+webdav_driver = executable('webdav-driver', 'webdav-driver.c', dependencies: core_dep)
