@@ -42,7 +42,7 @@ ui_sources += files(
 
 ui_sources += gnome.compile_resources('hoist-resources', 'hoist.gresource.xml', c_name: 'hoist')
 
-hoist_unlinked = executable('hoist', 'main.c', ui_sources, compiled_schemas,
+hoist = executable('hoist', 'main.c', ui_sources, compiled_schemas,
   c_args: [
     '-DGDK_VERSION_MIN_REQUIRED=GDK_VERSION_4_8',
     '-DGDK_VERSION_MAX_ALLOWED=GDK_VERSION_4_8',
@@ -50,7 +50,7 @@ hoist_unlinked = executable('hoist', 'main.c', ui_sources, compiled_schemas,
     '-DADW_VERSION_MAX_ALLOWED=ADW_VERSION_1_2',
   ],
   dependencies: [core_dep, gtk_dep, adw_dep],
-  build_by_default: false,
+  install: true,
 )
 
 install_man('hoist.1')
