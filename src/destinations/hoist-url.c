@@ -3,7 +3,7 @@
 #include <glib/gi18n.h>
 
 #include "destinations/hoist-url.h"
-#include "transport/hoist-error.h"
+#include "transport/hoist-transport.h"
 
 #define MAX_TEXT_LENGTH 8192
 #define ZERO_WIDTH_SPACE 0x200B
@@ -120,15 +120,6 @@ hoist_address_check_bucket (const char *bucket, GError **error)
   return FALSE;
 }
 
-static gboolean
-is_this_computer (const char *host)
-{
-  g_autoptr (GInetAddress) address = g_inet_address_new_from_string (host);
-
-  return address != NULL ? g_inet_address_get_is_loopback (address)
-                         : g_str_equal (host, "localhost") || g_str_has_suffix (host, ".localhost");
-}
-
 /* Moves @text past its scheme. @scheme becomes "http" or "https", or stays NULL without one. */
 static gboolean
 take_scheme (const char **text, HoistKind kind, const char **scheme, GError **error)
@@ -194,7 +185,7 @@ may_hide_password (const char *authority, const char *host, const char *rest)
 {
   const char *at = strchr (rest, '@');
 
-  return at != NULL && strchr (authority, ':') != NULL && !is_this_computer (host) &&
+  return at != NULL && strchr (authority, ':') != NULL && !hoist_host_is_loopback (host) &&
          g_strstr_len (rest, at - rest, "/remote.php/") == NULL;
 }
 
@@ -287,7 +278,7 @@ hoist_address_parse_url (const char *text, HoistKind kind, GError **error)
     return NULL;
 
   if (scheme == NULL)
-    scheme = is_this_computer (host) && port != 443 ? "http" : "https";
+    scheme = hoist_host_is_loopback (host) && port != 443 ? "http" : "https";
   if (port == (g_str_equal (scheme, "http") ? 80 : 443))
     port = -1;
 
