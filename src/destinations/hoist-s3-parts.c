@@ -305,10 +305,12 @@ hoist_s3_abort_parts (HoistDestination *destination,
   /* Without an id, the same request would delete the object. */
   g_return_val_if_fail (token != NULL && *token != '\0', FALSE);
 
-  if (!g_regex_match_simple (PROPOSED_TOKEN, token, 0, 0))
-    return abort_upload (self, key, token, cancellable, error);
+  if (g_regex_match_simple (PROPOSED_TOKEN, token, 0, 0))
+    abort_unconfirmed (self, key, cancellable, &failure);
+  else
+    abort_upload (self, key, token, cancellable, &failure);
 
-  abort_unconfirmed (self, key, cancellable, &failure);
+  /* A key that may not clean up must still be able to send the file anew. */
   return forgive (&failure, HOIST_ERROR_FORBIDDEN, error);
 }
 
