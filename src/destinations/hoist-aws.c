@@ -168,7 +168,15 @@ hoist_aws_find_keys (const HoistConfig *config, HoistAwsKeys *keys, GError **err
     config->aws_profile != NULL ? g_strdup (config->aws_profile) : get_chosen_profile ();
   gboolean environment_applies = config->typed || config->aws_profile == NULL;
 
-  if (config->user != NULL && (config->secret != NULL || !config->typed))
+  if (config->user != NULL && config->secret == NULL && !config->typed)
+    {
+      g_set_error_literal (
+        error, HOIST_ERROR, HOIST_ERROR_SIGN_IN,
+        _("The secret key is not at hand. Unlock the keyring, or enter it again."));
+      return FALSE;
+    }
+
+  if (config->user != NULL && config->secret != NULL)
     *keys = (HoistAwsKeys){ g_strdup (config->user), g_strdup (config->secret), NULL };
   else if (!(environment_applies && read_environment_keys (keys)) &&
            !read_profile_keys (profile, keys, error))
