@@ -6,16 +6,23 @@
 #include "transport/hoist-error.h"
 
 #define BYTE_ORDER_MARK "\xEF\xBB\xBF"
+#define NO_BREAK_SPACE "\xC2\xA0"
+/* A value, in quotes or not, before any comment. */
+#define VALUE "^(?|\"(.*)\"|'(.*)'|(.*?))(?:\\s+[#;].*)?$"
 
 /* Rewrites what GKeyFile would refuse or misread. */
 static GString *
 to_key_file_syntax (const char *text)
 {
-  g_auto (GStrv) lines = g_strsplit_set (text, "\r\n", -1);
+  g_autoptr (GString) spaced = g_string_new (text);
+  g_auto (GStrv) lines = NULL;
   GString *result = g_string_new (NULL);
   g_autofree char *parent = NULL;
   gsize parent_indent = 0;
 
+  g_string_replace (spaced, BYTE_ORDER_MARK, "", 0);
+  g_string_replace (spaced, NO_BREAK_SPACE, " ", 0);
+  lines = g_strsplit_set (spaced->str, "\r\n", -1);
   for (char **next = lines; *next != NULL; next++)
     {
       gsize indent = strspn (*next, " \t");
@@ -68,8 +75,7 @@ hoist_ini_load (const char *path, GError **error)
       return NULL;
     }
 
-  data =
-    to_key_file_syntax (g_str_has_prefix (text, BYTE_ORDER_MARK) ? g_utf8_next_char (text) : text);
+  data = to_key_file_syntax (text);
   if (!g_key_file_load_from_data (file, data->str, data->len, G_KEY_FILE_NONE, NULL))
     {
       g_set_error (error, HOIST_ERROR, HOIST_ERROR_SETUP,
@@ -84,7 +90,14 @@ hoist_ini_load (const char *path, GError **error)
 char *
 hoist_ini_get (GKeyFile *file, const char *group, const char *key)
 {
-  return g_key_file_get_value (file, group, key, NULL);
+  g_autofree char *written = g_key_file_get_value (file, group, key, NULL);
+  g_autoptr (GRegex) regex = g_regex_new (VALUE, 0, 0, NULL);
+  g_autoptr (GMatchInfo) match = NULL;
+  g_autofree char *value = NULL;
+
+  if (written != NULL && g_regex_match (regex, written, 0, &match))
+    value = g_match_info_fetch (match, 1);
+  return value != NULL && *value != '\0' ? g_steal_pointer (&value) : NULL;
 }
 
 const char *

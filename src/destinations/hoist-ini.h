@@ -6,8 +6,8 @@
 /* A missing file is an empty one. Keys come in lower case, and one that is indented below "s3 ="
  * comes as "s3.key". An error never quotes the file, which holds secrets. */
 GKeyFile *hoist_ini_load (const char *path, GError **error);
-/* NULL if it is missing or empty. */
+/* Without quotes or a comment. NULL if it is missing or empty. */
 char *hoist_ini_get (GKeyFile *file, const char *group, const char *key);
 
-/* An environment variable, likewise. */
+/* NULL if the environment variable is unset or empty. */
 const char *hoist_getenv (const char *name);
