@@ -135,6 +135,21 @@ is_web_page (const HoistReply *reply)
   return hoist_reply_is_web_page (reply) && length > 0 && *text == '<';
 }
 
+static gboolean
+is_hash_refusal (const HoistCall *call, const HoistReply *reply)
+{
+  gsize length;
+  const char *data = g_bytes_get_data (reply->body, &length);
+  g_autofree char *text = NULL;
+
+  if ((call->uses & HOIST_USES_HASH) == 0 || reply->status != SOUP_STATUS_BAD_REQUEST ||
+      length == 0)
+    return FALSE;
+
+  text = g_ascii_strdown (data, (gssize) length);
+  return strstr (text, "md5") != NULL || strstr (text, "digest") != NULL;
+}
+
 /* @request brings the file or the sink, if there is one. Only a 2xx reply is returned. */
 static HoistReply *
 send_call (HoistDestination *self,
@@ -172,6 +187,9 @@ send_call (HoistDestination *self,
   if (writes && reply->status == call->taken_status)
     g_set_error_literal (error, HOIST_ERROR, HOIST_ERROR_EXISTS,
                          _("The server already has something of this name."));
+  else if (is_hash_refusal (call, reply))
+    hoist_reply_fail (reply, HOIST_ERROR_SERVER,
+                      _("The data was damaged on its way to the server. Try again."), error);
   else if (is_web_page (reply))
     hoist_reply_fail_login_page (reply, error);
   else if (hoist_reply_check (reply, error))
@@ -278,6 +296,13 @@ hoist_api_read (HoistDestination *self,
   return reply != NULL;
 }
 
+/* Where paths follow base_url directly, that address is itself a folder, with the empty path. */
+static gboolean
+can_create_root (const HoistProfile *profile)
+{
+  return profile->list.method != NULL && g_str_has_prefix (profile->create_folder.url, "/{path}");
+}
+
 static gboolean
 hoist_api_make_folder (HoistDestination *self,
                        const HoistTarget *target,
@@ -291,7 +316,7 @@ hoist_api_make_folder (HoistDestination *self,
   g_autoptr (HoistReply) reply = NULL;
   g_autoptr (HoistRemote) folder = NULL;
 
-  if (target->name == NULL)
+  if (target->name == NULL && !can_create_root (priv->profile))
     return TRUE;
 
   describe_target (priv, target, &values);
@@ -383,6 +408,12 @@ try_listing (HoistDestination *self, GCancellable *cancellable, GError **error)
 
   if (g_error_matches (problem, HOIST_ERROR, HOIST_ERROR_NOT_FOUND))
     {
+      if (can_create_root (get_private (self)->profile))
+        {
+          g_error_free (problem);
+          return TRUE;
+        }
+
       g_free (problem->message);
       problem->message = g_strdup (_("The server has no top folder at this address. Check "
                                      "“base_url”, “root_id” and “list.url” in the profile."));

@@ -140,13 +140,18 @@ get_value (const HoistValues *values, HoistValue value)
   return values->of[value] != NULL ? values->of[value] : "";
 }
 
+static gboolean
+is_path (HoistValue value)
+{
+  return value == HOIST_VALUE_PATH || value == HOIST_VALUE_FOLDER_PATH;
+}
+
 static void
 append_value (GString *out, const HoistValues *values, Placeholder found)
 {
-  gboolean is_path = found.value == HOIST_VALUE_PATH || found.value == HOIST_VALUE_FOLDER_PATH;
-
   if (found.style == STYLE_URL)
-    g_string_append_uri_escaped (out, get_value (values, found.value), is_path ? "/" : NULL, FALSE);
+    g_string_append_uri_escaped (out, get_value (values, found.value),
+                                 is_path (found.value) ? "/" : NULL, FALSE);
   else
     g_string_append (out, get_value (values, found.value));
 }
@@ -221,7 +226,7 @@ append_url (GString *out, const char *template, const HoistValues *values, GErro
           found.style = STYLE_URL;
           append_value (out, values, found);
           /* The root's path is empty, and must not make "//" of "/{folder_path}/". */
-          if (!in_query && found.value == HOIST_VALUE_FOLDER_PATH && p[found.length] == '/' &&
+          if (!in_query && is_path (found.value) && p[found.length] == '/' &&
               g_str_has_suffix (out->str, "/"))
             found.length++;
         }

@@ -81,6 +81,15 @@ put_at (HoistTus *self,
                                       cancellable, error);
       if (*url == NULL)
         return FALSE;
+
+      /* Nothing shows that the bytes it kept are the first ones, and the file is small. */
+      if (offset > 0 && offset < target->stamp.size && self->client.can_terminate)
+        {
+          self->creates_with_content = FALSE;
+          hoist_tus_client_terminate (&self->client, *url, cancellable, NULL);
+          g_clear_pointer (url, g_free);
+          return put_at (self, target, body, url, receipt, cancellable, error);
+        }
     }
 
   while (offset < target->stamp.size)
