@@ -1,6 +1,5 @@
 """Reads and operates a program as a screen reader does, over the AT-SPI bus."""
 
-import contextlib
 import functools
 import re
 
@@ -9,6 +8,7 @@ from gi.repository import Gio, GLib
 from .system import DEADLINE, wait_for
 
 ATSPI = "org.a11y.atspi."
+NAME_PROPERTY = GLib.Variant("(ss)", (ATSPI + "Accessible", "Name"))
 STATES = {"checked": 4, "focused": 12, "pressed": 20, "sensitive": 24, "visible": 30}
 # GTK's own names for roles vary between versions, so these are AT-SPI's numbers.
 ROLES = {
@@ -41,6 +41,51 @@ def call(bus, name, path, method, signature="", *args):
     return bus.call_sync(name, path, interface, member, values, None, 0, DEADLINE * 1000).unpack()
 
 
+def call_all(bus, questions):
+    """Makes the calls at once. Returns the result of each, or None where one fails."""
+    answers = {}
+
+    def answered(_bus, result, index):
+        try:
+            answers[index] = unpack(bus.call_finish(result).get_child_value(0))
+        except GLib.Error:
+            answers[index] = None
+
+    context = GLib.MainContext()
+    context.push_thread_default()
+    for index, question in enumerate(questions):
+        bus.call(*question, None, 0, DEADLINE * 1000, None, answered, index)
+    while len(answers) < len(questions):
+        context.iteration(True)
+    context.pop_thread_default()
+    return [answers[index] for index in range(len(questions))]
+
+
+def unpack(value):
+    """Several times faster than Variant.unpack(), for a name, a role, states or children."""
+    kind = value.get_type_string()
+    if kind == "v":
+        return value.get_variant().get_string()
+    if kind == "u":
+        return value.get_uint32()
+    if kind == "au":
+        return value.get_child_value(0).get_uint32()
+    pairs = map(value.get_child_value, range(value.n_children()))
+    return [[pair.get_child_value(i).get_string() for i in (0, 1)] for pair in pairs]
+
+
+def name_role(number):
+    return next((role for role, numbers in ROLES.items() if number in numbers), str(number))
+
+
+def tidy_name(name):
+    """Less GTK 4.8's quirks: it says a mnemonic's label twice, and gives types for names."""
+    marked, plain = name[: len(name) // 2], name[len(name) // 2 + 1 :]
+    if "_" in marked and marked.replace("_", "", 1) == plain:
+        return plain
+    return "" if re.fullmatch(r"(Gtk|Adw|Hoist)[A-Z]\w+", name) else name
+
+
 class Node:
     """A widget, or the whole program. Where a method takes `name`, that is the exact text or a
     compiled pattern to search for; `role` is a key of ROLES."""
@@ -60,17 +105,11 @@ class Node:
 
     @property
     def name(self):
-        """Less GTK 4.8's quirks: it says a mnemonic's label twice, and gives types for names."""
-        name = self._get("Accessible", "Name")
-        marked, plain = name[: len(name) // 2], name[len(name) // 2 + 1 :]
-        if "_" in marked and marked.replace("_", "", 1) == plain:
-            return plain
-        return "" if re.fullmatch(r"(Gtk|Adw|Hoist)[A-Z]\w+", name) else name
+        return tidy_name(self._get("Accessible", "Name"))
 
     @functools.cached_property
     def role(self):
-        number = self._call("Accessible.GetRole")
-        return next((role for role, numbers in ROLES.items() if number in numbers), str(number))
+        return name_role(self._call("Accessible.GetRole"))
 
     @property
     def states(self):
@@ -92,16 +131,35 @@ class Node:
         return x + width // 2, y + height // 2
 
     def walk(self):
-        """Yields (node, name, depth) for all inside, less what vanishes meanwhile."""
+        """Yields (node, name, depth) for all inside, in order, less what vanishes meanwhile."""
+        # A whole level is asked at once, as round trips are what takes the time.
+        found, level = {}, [self]
+        while level:
+            answers = call_all(self._address[0], [q for node in level for q in node._questions()])
+            asked, level = level, []
+            for index, node in enumerate(asked):
+                name, role, children = answers[3 * index : 3 * index + 3]
+                if None not in (name, role, children):
+                    node.role = name_role(role)
+                    inside = [Node(self._address[0], *child) for child in children]
+                    found[id(node)] = (tidy_name(name), inside)
+                    level += inside
+
         pending = [(self, 0)]
         while pending:
             node, depth = pending.pop()
-            try:
-                name, children, _ = node.name, node.children, node.role
-            except GLib.Error:
-                continue
-            yield node, name, depth
-            pending += [(child, depth + 1) for child in reversed(children)]
+            if id(node) in found:
+                name, inside = found[id(node)]
+                yield node, name, depth
+                pending += [(child, depth + 1) for child in reversed(inside)]
+
+    def _questions(self):
+        address, interface = self._address[1:], ATSPI + "Accessible"
+        return [
+            (*address, "org.freedesktop.DBus.Properties", "Get", NAME_PROPERTY),
+            (*address, interface, "GetRole", None),
+            (*address, interface, "GetChildren", None),
+        ]
 
     def matches(self, name, role):
         for node, found, _ in self.walk():
@@ -152,8 +210,10 @@ class Node:
 
     def focused(self, role=None):
         """The widget inside that has the keyboard's focus, or None."""
-        with contextlib.suppress(GLib.Error):
-            return next((node for node in self.all(role=role) if "focused" in node.states), None)
+        nodes = self.all(role=role)
+        questions = [(*node._address[1:], ATSPI + "Accessible", "GetState", None) for node in nodes]
+        states = zip(nodes, call_all(self._address[0], questions))
+        return next((node for node, bits in states if (bits or 0) >> STATES["focused"] & 1), None)
 
     def dump(self):
         return "\n".join(

@@ -31,6 +31,8 @@ from .system import DEADLINE, wait_for
 
 APP_ID = "app.hoist.Hoist"
 APP_PATH = "/app/hoist/Hoist"
+NOTIFICATIONS = "org.freedesktop.Notifications"
+NOTIFICATION_ID = 7
 WIDTH, HEIGHT = 1280, 900
 # It names no service folders, so nothing starts by itself.
 BUS_CONFIG = """<busconfig><type>session</type><listen>unix:path={path}</listen>
@@ -43,6 +45,11 @@ def find_service(name):
         if Path(folder, name).is_file():
             return f"{folder}/{name}"
     return find_program(name)
+
+
+def object_path(name):
+    """Where the service of that name has its object."""
+    return "/" + name.replace(".", "/").replace("portal/Desktop", "portal/desktop")
 
 
 class App(Node):
@@ -104,6 +111,11 @@ class App(Node):
         dialog = self.find(title)
         self.wait_for(lambda: dialog.focused("entry")).set_text(str(path))
         dialog.press(button)
+
+    def size(self):
+        """Of the X11 window."""
+        geometry = self.desktop.xdotool("getwindowgeometry", self.window())
+        return tuple(map(int, re.search(r"Geometry: (\d+)x(\d+)", geometry).groups()))
 
     def action(self, name):
         """Activates one of the application's actions, as a notification's button does."""
@@ -203,6 +215,12 @@ class Desktop:
         self.start_service("dbus-daemon", *options, read=True)
         self.bus = self._connect(self.env["DBUS_SESSION_BUS_ADDRESS"])
 
+        methods = {
+            "Notify": (["s", "u", "s", "s", "s", "as", "a{sv}", "i"], ["u"], (NOTIFICATION_ID,)),
+            "CloseNotification": (["u"], [], ()),
+        }
+        self._notifications = self.serve(NOTIFICATIONS, NOTIFICATIONS, methods)
+
         self.start_service("at-spi-bus-launcher", "--launch-immediately", name="org.a11y.Bus")
         address = call(self.bus, "org.a11y.Bus", "/org/a11y/bus", "org.a11y.Bus.GetAddress")[0]
         self._registry = Node(
@@ -249,7 +267,7 @@ class Desktop:
         method = "org.freedesktop.DBus.NameHasOwner"
         return call(self.bus, "org.freedesktop.DBus", "/", method, "s", name)[0]
 
-    def serve(self, name, path, interface, methods):
+    def serve(self, name, interface, methods):
         """Stands in for a desktop service. `methods` maps each name to (its arguments' types, its
         results' types, the results). Returns a list that gets (method, *arguments) of each call."""
         calls = []
@@ -268,7 +286,9 @@ class Desktop:
         xml = f'<node><interface name="{interface}">{body}</interface></node>'
         loop = GLib.MainLoop(GLib.MainContext())
         loop.get_context().push_thread_default()
-        self.bus.register_object(path, Gio.DBusNodeInfo.new_for_xml(xml).interfaces[0], called)
+        self.bus.register_object(
+            object_path(name), Gio.DBusNodeInfo.new_for_xml(xml).interfaces[0], called
+        )
         loop.get_context().pop_thread_default()
         # Unlike run(), this leaves signal handlers alone.
         threading.Thread(target=lambda: super(GLib.MainLoop, loop).run(), daemon=True).start()
@@ -277,6 +297,16 @@ class Desktop:
             self.bus, "org.freedesktop.DBus", "/", "org.freedesktop.DBus.RequestName", "su", name, 0
         )
         return calls
+
+    def notifications(self):
+        """(title, body, {button: action}) of each one so far."""
+        sent = [call[4:7] for call in self._notifications if call[0] == "Notify"]
+        return [(title, body, dict(zip(keys[1::2], keys[::2]))) for title, body, keys in sent]
+
+    def press_in_notification(self, button):
+        values = GLib.Variant("(us)", (NOTIFICATION_ID, self.notifications()[-1][2][button]))
+        path = object_path(NOTIFICATIONS)
+        self.bus.emit_signal(None, path, NOTIFICATIONS, "ActionInvoked", values)
 
     def set(self, **values):
         """Changes Hoist's preferences, also while it runs. An underscore stands for a hyphen."""
