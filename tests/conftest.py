@@ -10,6 +10,7 @@ pytest.register_assert_rewrite("support")
 
 from servers import SERVERS, MissingProgram  # noqa: E402
 from support import Hoist  # noqa: E402
+from support.webdav_driver import Drivers  # noqa: E402
 
 
 def pytest_addoption(parser):
@@ -94,3 +95,9 @@ def proxy(target):
 def hoist(tmp_path):
     with Hoist(tmp_path / "user") as runner:
         yield runner
+
+
+@pytest.fixture
+def drivers():
+    with Drivers() as started:
+        yield started

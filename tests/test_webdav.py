@@ -3,19 +3,13 @@
 import os
 
 import pytest
+
 from servers.webdav import Nginx
 from support import FOLDER, MIB, faults, random_bytes
-from support.webdav_driver import Drivers
 
 pytestmark = pytest.mark.servers("nginx", "apache", "rclone", "nextcloud")
 
 MTIME = 1_500_000_000
-
-
-@pytest.fixture
-def drivers():
-    with Drivers() as started:
-        yield started
 
 
 @pytest.fixture
@@ -141,7 +135,7 @@ def test_names_that_cannot_arrive_are_refused_with_the_reason(drivers, target, f
 
 
 @pytest.mark.servers("nginx-https")
-def test_moving_works_behind_a_proxy_that_ends_tls(drivers, get_server, target, proxy, file):
+def test_moving_works_behind_a_proxy_that_ends_tls(drivers, target, proxy, file):
     def knows_only_http(request):
         if request.headers["Destination"].startswith("https:"):
             return faults.answer(400)(request)

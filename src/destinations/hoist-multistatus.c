@@ -45,7 +45,7 @@ get_name (const char *href, guint *depth)
   const char *next = scheme_end != NULL ? strchrnul (scheme_end + 3, '/') : href;
   const char *start = next;
   const char *end = next;
-  char *name;
+  GString *name = g_string_new (NULL);
 
   for (*depth = 0; *(next += strspn (next, "/")) != '\0'; ++*depth)
     {
@@ -53,8 +53,16 @@ get_name (const char *href, guint *depth)
       next = end = strchrnul (start, '/');
     }
 
-  name = g_uri_unescape_segment (start, end, "/");
-  return name != NULL ? name : g_strndup (start, end - start);
+  /* Some servers leave a percent sign as it is, so each escape stands by itself. */
+  for (const char *at = start; at < end; at++)
+    {
+      g_autofree char *byte =
+        *at == '%' && end - at >= 3 ? g_uri_unescape_segment (at, at + 3, "/") : NULL;
+
+      g_string_append_c (name, byte != NULL ? *byte : *at);
+      at += byte != NULL ? 2 : 0;
+    }
+  return g_string_free (name, FALSE);
 }
 
 /* 200 if none is given. */

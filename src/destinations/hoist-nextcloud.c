@@ -14,6 +14,8 @@
 #define MAX_CHUNKS 10000
 #define USUAL_PARALLEL_CHUNKS 5
 #define MAX_ASSEMBLY_US (30 * G_TIME_SPAN_MINUTE)
+/* A lock with no timeout before it may be an earlier try's, or just as well an editor's. */
+#define MAX_LOCKED_US G_TIME_SPAN_MINUTE
 #define FIRST_NAP_US (200 * G_TIME_SPAN_MILLISECOND)
 #define LONGEST_NAP_US (10 * G_TIME_SPAN_SECOND)
 /* The tag of a chunk whose digest the server has confirmed. */
@@ -382,18 +384,18 @@ assemble (HoistWebdav *self,
           GError **error)
 {
   g_autoptr (SoupMessageHeaders) headers = hoist_webdav_new_headers (target);
-  gint64 until = g_get_monotonic_time () + MAX_ASSEMBLY_US;
+  gint64 until = g_get_monotonic_time () + MAX_LOCKED_US;
 
   add_upload_headers (self, headers, target);
   for (gint64 nap = FIRST_NAP_US;; nap = MIN (2 * nap, LONGEST_NAP_US))
     {
       g_autoptr (HoistReply) reply =
         hoist_webdav_move (self, url, target, headers, cancellable, error);
-      gboolean is_at_work =
-        reply != NULL &&
-        (reply->status == (*was_repeated ? SOUP_STATUS_LOCKED : SOUP_STATUS_GATEWAY_TIMEOUT));
+      guint status = reply != NULL ? reply->status : SOUP_STATUS_NONE;
 
-      if (!is_at_work || g_get_monotonic_time () > until)
+      if (status == SOUP_STATUS_GATEWAY_TIMEOUT && !*was_repeated)
+        until = g_get_monotonic_time () + MAX_ASSEMBLY_US;
+      else if (status != SOUP_STATUS_LOCKED || g_get_monotonic_time () > until)
         return g_steal_pointer (&reply);
 
       *was_repeated = TRUE;

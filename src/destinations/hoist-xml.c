@@ -5,6 +5,7 @@
 #include <glib/gi18n.h>
 #include <libxml/SAX2.h>
 #include <libxml/parser.h>
+#include <libxml/parserInternals.h>
 
 #define FEED_SIZE ((gsize) 64 * 1024)
 #define MAX_CHILD_SIZE ((gsize) 1024 * 1024)
@@ -80,6 +81,7 @@ hoist_xml_stream_new (HoistXmlFunc func, gpointer user_data)
   self->parser = xmlCreatePushParserCtxt (NULL, NULL, NULL, 0, NULL);
   xmlCtxtUseOptions (self->parser, XML_PARSE_NONET | XML_PARSE_NOERROR | XML_PARSE_NOWARNING |
                                      XML_PARSE_NOCDATA | XML_PARSE_COMPACT | XML_PARSE_IGNORE_ENC);
+  xmlSwitchEncoding (self->parser, XML_CHAR_ENCODING_UTF8);
   self->parser->_private = self;
   self->parser->sax->internalSubset = refuse_document_type;
   self->parser->sax->endElementNs = end_element;

@@ -1,5 +1,5 @@
-/* Reads a server's XML with no network, document type or entities. Elements are matched by
- * namespace and name, never by prefix; a NULL @ns matches any namespace. */
+/* Reads a server's XML, as UTF-8, with no network, document type or entities. Elements are matched
+ * by namespace and name, never by prefix; a NULL @ns matches any namespace. */
 #pragma once
 
 #include <libxml/tree.h>

@@ -6,7 +6,6 @@
 
 #include "transport/hoist-body-writer.h"
 #include "transport/hoist-reply-private.h"
-#include "transport/hoist-sign-in.h"
 
 #define MIB ((goffset) 1024 * 1024)
 #define MAX_ERROR_BODY (MIB / 4)
@@ -77,31 +76,12 @@ on_network_event (HoistExchange *self, GSocketClientEvent event, GIOStream *stre
     g_set_object (&self->lane->stream, stream);
 }
 
-/* libsoup signs in to a proxy for a tunnel, but not for a message with its sign-in switched off. */
-static void
-sign_in_to_proxy (HoistExchange *self, SoupMessageHeaders *headers)
-{
-  GSocketAddress *address = soup_message_get_remote_address (self->message);
-  GProxyAddress *proxy = G_IS_PROXY_ADDRESS (address) ? G_PROXY_ADDRESS (address) : NULL;
-  g_autofree char *value = NULL;
-
-  if (proxy == NULL || G_IS_TLS_CONNECTION (self->lane->stream) ||
-      !g_str_equal (g_proxy_address_get_protocol (proxy), "http") ||
-      g_proxy_address_get_username (proxy) == NULL)
-    return;
-
-  value =
-    hoist_format_basic (g_proxy_address_get_username (proxy), g_proxy_address_get_password (proxy));
-  soup_message_headers_replace (headers, "Proxy-Authorization", value);
-}
-
 static void
 on_starting (HoistExchange *self)
 {
   SoupMessageHeaders *headers = soup_message_get_request_headers (self->message);
 
   self->started_at = g_get_monotonic_time ();
-  sign_in_to_proxy (self, headers);
   if (self->request->body != NULL)
     soup_message_headers_set_content_length (headers, get_body_length (self));
   if (get_body_length (self) > 0)
@@ -225,6 +205,10 @@ send_and_read (HoistExchange *self, GError **error)
 
   reply = hoist_reply_new (self->message, soup_message_get_status (self->message),
                            soup_message_get_response_headers (self->message));
+  /* Without a length, libsoup would wait for no body and yet give up the connection. */
+  if (reply->status == SOUP_STATUS_NO_CONTENT)
+    soup_message_headers_set_content_length (reply->headers, 0);
+
   if (self->distrusts_web && hoist_reply_is_web_page (reply)
         ? hoist_reply_fail_login_page (reply, error)
         : read_body (self, stream, reply, error))
@@ -243,7 +227,8 @@ explain_connecting (HoistExchange *self, const GError *cause)
     return g_error_new (HOIST_ERROR, HOIST_ERROR_UNREACHABLE,
                         _("“%s” could not be found. Check the address and the network."), host);
 
-  if (!self->was_reached && (g_error_matches (cause, G_TLS_ERROR, G_TLS_ERROR_NOT_TLS) ||
+  /* Despite its name, G_TLS_ERROR_NOT_TLS is also what a dropped connection gives. */
+  if (!self->was_reached && (g_error_matches (cause, G_TLS_ERROR, G_TLS_ERROR_MISC) ||
                              g_error_matches (cause, G_TLS_ERROR, G_TLS_ERROR_UNAVAILABLE)))
     return g_error_new (
       HOIST_ERROR, HOIST_ERROR_SETUP,

@@ -5,6 +5,8 @@
 #include <netinet/in.h>
 #include <netinet/tcp.h>
 
+#include "transport/hoist-sign-in.h"
+
 #define STALL_TIMEOUT_US G_TIME_SPAN_MINUTE
 #define PATROL_US (200 * G_TIME_SPAN_MILLISECOND)
 /* What the kernel holds back has been counted as sent, and must drain within the stall timeout. */
@@ -87,6 +89,32 @@ keep_deadlines (gpointer data)
   return NULL;
 }
 
+/* Left to answer a proxy's challenge, libsoup 3.2 asks for a tunnel to the proxy itself. */
+static void
+sign_in_to_proxy (SoupMessage *message)
+{
+  GSocketAddress *address = soup_message_get_remote_address (message);
+  GProxyAddress *proxy = G_IS_PROXY_ADDRESS (address) ? G_PROXY_ADDRESS (address) : NULL;
+  gboolean is_in_tunnel = soup_message_get_method (message) != SOUP_METHOD_CONNECT &&
+                          g_str_equal (g_uri_get_scheme (soup_message_get_uri (message)), "https");
+  g_autofree char *value = NULL;
+
+  if (proxy == NULL || is_in_tunnel || g_proxy_address_get_username (proxy) == NULL ||
+      !g_str_equal (g_proxy_address_get_protocol (proxy), "http"))
+    return;
+
+  value =
+    hoist_format_basic (g_proxy_address_get_username (proxy), g_proxy_address_get_password (proxy));
+  soup_message_headers_replace (soup_message_get_request_headers (message), "Proxy-Authorization",
+                                value);
+}
+
+static void
+on_request_queued (SoupSession *session, SoupMessage *message)
+{
+  g_signal_connect (message, "starting", G_CALLBACK (sign_in_to_proxy), NULL);
+}
+
 HoistLane *
 hoist_lane_new (gboolean use_proxy)
 {
@@ -106,7 +134,9 @@ hoist_lane_new (gboolean use_proxy)
                                    NULL, "user-agent", "Hoist/" PACKAGE_VERSION, NULL);
   /* A file that is read back must arrive as it is stored. */
   soup_session_remove_feature_by_type (self->session, SOUP_TYPE_CONTENT_DECODER);
-  if (!use_proxy)
+  if (use_proxy)
+    g_signal_connect (self->session, "request-queued", G_CALLBACK (on_request_queued), NULL);
+  else
     soup_session_set_proxy_resolver (self->session, NULL);
   g_main_context_pop_thread_default (self->context);
   return self;

@@ -6,6 +6,7 @@
 fuzz_targets = [
   'address',
   'api-listing',
+  'multistatus',
   'profile',
   's3-reply',
 ]

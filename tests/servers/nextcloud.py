@@ -13,6 +13,7 @@ import http.cookies
 import http.server
 import json
 import os
+import re
 import secrets
 import shutil
 import subprocess
@@ -54,6 +55,10 @@ def check_name(name):
         raise Answer(400)
 
 
+def natural_order(chunk):
+    return [int(digits) for digits in re.findall(r"\d+", chunk.name)]
+
+
 def etag(path):
     info = path.stat()
     return f'"{hashlib.md5(f"{info.st_ino} {info.st_ctime_ns}".encode()).hexdigest()}"'
@@ -91,7 +96,7 @@ def capabilities():
         f"<forbidden_{name}>{''.join(f'<element>{v}</element>' for v in values)}</forbidden_{name}>"
         for name, values in FORBIDDEN.items()
     )
-    chunks = f"<max_size>{5 * 2**20}</max_size><max_parallel_count>5</max_parallel_count>"
+    chunks = f"<max_size>{100 * 2**20}</max_size><max_parallel_count>5</max_parallel_count>"
     files = f"<files>{lists}<chunked_upload>{chunks}</chunked_upload></files>"
     return ocs(f"<capabilities><dav><chunking>1.0</chunking></dav>{files}</capabilities>")
 
@@ -284,7 +289,7 @@ class Handler(http.server.BaseHTTPRequestHandler):
                 return Answer(423)
             del cloud.assemblies[upload]
 
-        chunks = sorted(upload.iterdir(), key=lambda chunk: int(chunk.name))
+        chunks = sorted(upload.iterdir(), key=natural_order)
         self.check_writable(destination, self.headers["Overwrite"] != "F")
         total = sum(chunk.stat().st_size for chunk in chunks)
         if total != int(self.headers.get("OC-Total-Length", total)):

@@ -49,7 +49,9 @@ class Driver:
                 line = self._process.stdout.readline()
                 assert line, "the driver crashed or hung"
                 answer = types.SimpleNamespace(**json.loads(line, strict=False))
-                answer.error = [*CODES, "CANCELLED"][answer.code] if "code" in vars(answer) else None
+                answer.error = (
+                    [*CODES, "CANCELLED"][answer.code] if "code" in vars(answer) else None
+                )
                 self._answers[answer.id] = answer
         finally:
             timer.cancel()

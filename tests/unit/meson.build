@@ -1,4 +1,6 @@
 unit_tests = [
+  'body',
+  'multistatus',
   'profile',
   'receiver',
   'try-out',
