@@ -30,7 +30,10 @@ to_key_file_syntax (const char *text)
       const char *value = line + strcspn (line, "=");
       g_autofree char *key = g_strchomp (g_ascii_strdown (line, value - line));
 
-      if (*line == '\0' || *line == '#' || *line == ';')
+      /* An indented line without a key goes on with a long value, which is none that Hoist reads.
+       */
+      if (*line == '\0' || *line == '#' || *line == ';' ||
+          (indent > 0 && *line != '[' && *value == '\0'))
         continue;
       if (*line == '[' || indent <= parent_indent)
         g_clear_pointer (&parent, g_free);

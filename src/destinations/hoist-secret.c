@@ -86,7 +86,7 @@ hoist_secret_lookup (const HoistConfig *config, GCancellable *cancellable)
   g_autofree char *server = hoist_config_get_server (config);
   g_autofree char *kept_server = kept != NULL ? hoist_config_get_server (kept) : NULL;
 
-  if (g_strcmp0 (server, kept_server) == 0)
+  if (kept != NULL && g_str_equal (server, kept_server))
     return g_steal_pointer (&kept->secret);
 
   return secret_password_lookup_sync (&schema, cancellable, NULL, "id", config->id, "server",
