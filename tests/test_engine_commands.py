@@ -75,7 +75,7 @@ def source(tmp_path):
     return tmp_path / "top"
 
 
-@pytest.mark.servers("nginx", "minio", "tus")
+@pytest.mark.servers("nginx", "minio", "tus", "nextcloud")
 @pytest.mark.parametrize("command", [["row-cancel", "top/video"], ["cancel-all"]])
 def test_cancel_removes_the_parts_and_retry_sends_the_file(hoist, target, proxy, source, command):
     tree = {"video": random_bytes(150 * MIB)}

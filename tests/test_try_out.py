@@ -15,7 +15,7 @@ def test_files_land_in_the_home_folder_with_their_times(hoist, tmp_path):
     assert stored.stat().st_mtime == int((local / "a").stat().st_mtime)
 
 
-@pytest.mark.parametrize("dropped", [".", FOLDER_NAME])
+@pytest.mark.parametrize("dropped", [".", FOLDER_NAME, f"{FOLDER_NAME}/inner"])
 def test_dropping_the_try_out_on_itself_copies_nothing_of_it(hoist, dropped):
     make_tree(hoist.home, {f"{FOLDER_NAME}/inner/a": b"a"})
     result = hoist.upload(hoist.home / dropped, to="try-out:inner/copy", status=None)

@@ -48,9 +48,11 @@ put_whole (HoistTransfer *self, HoistReceipt *receipt, GError **error)
   g_autoptr (HoistBody) body = hoist_body_new_range (self->source, 0, size);
   /* Without a record, what a crash leaves there would later pass for somebody else's file. */
   gboolean needs_record =
-    link->can_look && (!link->features->put_is_atomic || !link->features->can_read);
+    link->can_look &&
+    (!link->features->can_read ||
+     (!link->features->put_is_atomic && hoist_place_get_founding (self->place, self->work) == 0));
 
-  if (!self->target.replace || needs_record)
+  if (!self->target.replace || needs_record || !link->features->put_is_atomic)
     hoist_transfer_save_record (self, (HoistRecord){ .state = HOIST_RECORD_BEGUN, .size = size },
                                 needs_record ? HOIST_SAVE_DURABLY : HOIST_SAVE_SOON);
 

@@ -13,6 +13,7 @@ typedef enum
   HOIST_SLOT_NAME,
   HOIST_SLOT_PARTS,
   HOIST_SLOT_BODY_LIMIT, /* of a whole destination, in part_size */
+  HOIST_SLOT_FOUNDING,   /* Hoist made this folder, at that time */
 } HoistSlot;
 
 typedef enum

@@ -3,6 +3,7 @@
 #include "upload/hoist-place.h"
 
 #include <glib/gi18n.h>
+#include <stdatomic.h>
 
 /* Some servers overwrite whatever has appeared since a listing, so it is trusted for this long, or
  * for so many times as long as it took. */
@@ -17,6 +18,7 @@ struct _HoistPlace
   char *path;
   const char *name;
   gint64 key;
+  _Atomic gint64 founding; /* 0 if the journal has none; -1 if it has not been asked */
 
   /* Under the mutex, which is never held across a request. Only the opener writes the second group.
    */
@@ -70,6 +72,7 @@ get_place (HoistSite *site, const char *path)
   self->path = g_strdup (path);
   self->name = self->path + (slash != NULL ? slash - path + 1 : 0);
   self->key = hoist_hash_pair (site->key, path);
+  self->founding = -1;
   g_hash_table_insert (site->places, self->path, self);
   return self;
 }
@@ -144,6 +147,15 @@ wait_for_change (HoistPlace *self, HoistWork *work, GError **error)
   return !g_cancellable_set_error_if_cancelled (work->cancellable, error);
 }
 
+/* Some servers have no other sign of change than the time. */
+static HoistRemote *
+fill_in_version (HoistRemote *remote)
+{
+  if (remote != NULL && remote->version == NULL && remote->mtime != 0)
+    remote->version = g_strdup_printf ("%" G_GINT64_FORMAT, remote->mtime);
+  return remote;
+}
+
 GHashTable *
 hoist_place_list (HoistPlace *self, HoistWork *work, GError **error)
 {
@@ -166,7 +178,7 @@ hoist_place_list (HoistPlace *self, HoistWork *work, GError **error)
       if (other != NULL && !other->is_folder)
         hoist_remote_free (remote);
       else
-        g_hash_table_replace (listing, remote->name, remote);
+        g_hash_table_replace (listing, remote->name, fill_in_version (remote));
     }
   return listing;
 }
@@ -187,8 +199,8 @@ hoist_place_stat (HoistPlace *self,
 
   *remote = NULL;
   if (work->link->features->can_stat)
-    *remote =
-      work->link->calls->stat (work->link->destination, &target, work->cancellable, &failure);
+    *remote = fill_in_version (
+      work->link->calls->stat (work->link->destination, &target, work->cancellable, &failure));
   else if ((listing = hoist_place_list (self, work, &failure)) != NULL)
     g_hash_table_steal_extended (listing, name, NULL, (gpointer *) remote);
 
@@ -290,6 +302,43 @@ remember_folder (HoistPlace *self, HoistWork *work)
                              self->id != NULL ? HOIST_SAVE_DURABLY : HOIST_SAVE_SOON);
 }
 
+gint64
+hoist_place_get_founding (HoistPlace *self, HoistWork *work)
+{
+  gint64 above = self->parent != NULL ? hoist_place_get_founding (self->parent, work) : 0;
+  gint64 unasked = -1;
+
+  if (above != 0)
+    return above;
+
+  if (self->founding == unasked)
+    {
+      g_autoptr (HoistRecord) record =
+        hoist_journal_get_record (work->link->journal, self->key, "", HOIST_SLOT_FOUNDING);
+
+      atomic_compare_exchange_strong (&self->founding, &unasked, record->time);
+    }
+  return self->founding >= work->entry->drop->since ? self->founding : 0;
+}
+
+/* One trip to the disk for a new tree spares one for each of its files. */
+static void
+note_founding (HoistPlace *self, HoistWork *work)
+{
+  HoistRecord record = {
+    .folder = self->key,
+    .name = (char *) "",
+    .slot = HOIST_SLOT_FOUNDING,
+    .state = HOIST_RECORD_CHECKED,
+  };
+
+  if (work->link->features->put_is_atomic || hoist_place_get_founding (self, work) != 0)
+    return;
+
+  hoist_journal_save_record (work->link->journal, &record, HOIST_SAVE_DURABLY);
+  self->founding = g_get_real_time ();
+}
+
 /* The server has refused to create it, because the name is taken. */
 static gboolean
 adopt (HoistPlace *self, HoistWork *work, GError **error)
@@ -337,6 +386,7 @@ create (HoistPlace *self, HoistWork *work, gboolean empty, gboolean *made, GErro
   set_id (self, id);
   if (self->parent != NULL && !link->can_look)
     remember_folder (self, work);
+  note_founding (self, work);
   set_listing (self, NULL, TRUE, g_get_real_time ());
   return TRUE;
 }

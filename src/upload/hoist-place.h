@@ -20,6 +20,8 @@ gboolean hoist_place_open (HoistPlace *self, HoistWork *work, GError **error);
  * one is created even where files imply their folders. */
 gboolean hoist_place_make (
   HoistPlace *self, HoistWork *work, gboolean empty, gboolean *made, GError **error);
+/* When this upload made the folder or one above it, as far as that is safe on disk; else 0. */
+gint64 hoist_place_get_founding (HoistPlace *self, HoistWork *work);
 /* Drops the listing, to save memory or because it is in doubt. */
 void hoist_place_forget (HoistPlace *self);
 

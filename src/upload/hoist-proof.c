@@ -161,6 +161,11 @@ is_our_fragment (HoistTransfer *self,
                  gboolean *ours,
                  GError **error)
 {
+  /* In a folder that this upload made, the record may have been lost with the process. */
+  if (record->time < hoist_place_get_founding (self->place, self->work) && remote->size >= 0 &&
+      remote->size < self->target.stamp.size && self->work->link->features->can_read)
+    return read_back (self, remote, remote->size, ours, error);
+
   *ours = (record->state == HOIST_RECORD_BEGUN || record->state == HOIST_RECORD_SENT) &&
           remote->size >= 0 && remote->size < record->size;
   if (!*ours)

@@ -60,15 +60,17 @@ mark_scanned (Scanner *self, HoistEntry *folder)
   g_ptr_array_add (self->batch.scanned, folder);
 }
 
-/* Uploading the try-out's folder into itself would never end. */
+/* Uploading from the try-out's folder into itself might never end. */
 static gboolean
-is_try_out_folder (const struct stat *info)
+is_in_try_out (const HoistEntry *folder)
 {
-  g_autofree char *path = hoist_try_out_get_folder ();
-  struct stat target;
+  g_autofree char *root = hoist_try_out_get_folder ();
+  g_autofree char *path = hoist_entry_dup_local_path (folder);
+  g_autofree char *real_root = realpath (root, NULL);
+  g_autofree char *real = realpath (path, NULL);
 
-  return stat (path, &target) == 0 && target.st_dev == info->st_dev &&
-         target.st_ino == info->st_ino;
+  return real_root != NULL && real != NULL && g_str_has_prefix (real, real_root) &&
+         strchr ("/", real[strlen (real_root)]) != NULL;
 }
 
 static void
@@ -87,7 +89,7 @@ add_name (Scanner *self, HoistEntry *folder, int folder_fd, const char *name)
   entry->never_seen = !found;
   entry->size = found && kind == HOIST_ENTRY_FILE ? info.st_size : 0;
   entry->result = hoist_local_get_skip (folder, name, mode);
-  if (kind == HOIST_ENTRY_FOLDER && self->to_try_out && is_try_out_folder (&info))
+  if (kind == HOIST_ENTRY_FOLDER && self->to_try_out && is_in_try_out (entry))
     entry->result = HOIST_RESULT_SKIPPED_EXCLUDED;
 
   arrival.state = entry->result != HOIST_RESULT_NONE ? HOIST_JOB_COMPLETED : HOIST_JOB_READY;
