@@ -1,6 +1,7 @@
 """What several of the conformance tests ask."""
 
 import contextlib
+import json
 import shutil
 import threading
 
@@ -48,8 +49,16 @@ def content_requests(proxy, target):
 def stored_files(target):
     """The files on the server while it is being written to."""
     while True:
-        with contextlib.suppress(FileNotFoundError):
+        with contextlib.suppress(FileNotFoundError, json.JSONDecodeError):
             return files_of(target.read())
+
+
+def inside(hoist, target, folder):
+    """A profile's own address has to exist, so a folder below it is reached by a saved name."""
+    if not target.dest.endswith(".json"):
+        return target.below(folder)
+    hoist.run("destinations", "add", "service", target.dest, status=None)
+    return f"service:{folder}"
 
 
 def forget_journal(hoist):

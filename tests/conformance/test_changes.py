@@ -40,12 +40,17 @@ class Underway:
     """An upload of one large file, of which the first request is held up near its start."""
 
     def __init__(self, hoist, target, proxy, drop):
+        self.proxy = proxy
         self.content = random_bytes(LARGE)
         self.file = drop({"video": self.content}) / "video"
         self.release = threading.Event()
         rule = proxy.on(faults.stall(0.1, until=self.release), when=target.carries_content)
         self.process = hoist.start_upload(self.file.parent, "--give-up-after", 30, to=target)
         self.process.wait_for(lambda: rule.hits and any(r.received > 1000 for r in proxy.log))
+
+    def kill(self):
+        self.process.kill()
+        self.proxy.settle()
 
 
 @pytest.fixture
@@ -63,7 +68,7 @@ def test_a_file_that_changes_underway_is_sent_again(target, underway, change):
 
 @pytest.mark.parametrize("change", [shrink, rewrite])
 def test_a_file_that_changes_before_resume_is_sent_anew(hoist, target, underway, change):
-    underway.process.kill()
+    underway.kill()
     change(underway.file)
     hoist.resume(to=target)
     target.assert_holds({"photos/video": underway.file.read_bytes()})
@@ -81,7 +86,7 @@ def test_a_file_that_vanishes_underway_arrives_whole_or_not_at_all(target, under
 
 
 def test_a_file_that_vanishes_before_resume_leaves_nothing_behind(hoist, target, underway):
-    underway.process.kill()
+    underway.kill()
     underway.file.unlink()
     assert hoist.resume(to=target, status=1)["photos/video"]["code"] == "unreadable"
     assert (files_of(target.read()), target.leftovers()) == ({}, [])

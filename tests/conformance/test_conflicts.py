@@ -13,6 +13,7 @@ from .checks import (
     content_requests,
     file_results,
     forget_journal,
+    inside,
     photos,
 )
 
@@ -98,7 +99,7 @@ def test_a_dry_run_tells_and_changes_nothing(hoist, target, clashing, drop):
     if "replace" in target.server.features:
         result = hoist.upload(clashing, "--dry-run", "--on-conflict", "replace", to=target)
         assert result.count("path", result="would-replace") == TAKEN
-    hoist.upload(clashing, "--dry-run", to=target.below("missing"))
+    hoist.upload(clashing, "--dry-run", to=inside(hoist, target, "missing"))
     assert hoist.retry(to=target).rows == []
     target.assert_holds(photos(THEIRS))
 
@@ -131,8 +132,8 @@ def test_our_own_upload_is_no_proof_once_either_side_has_changed(hoist, target, 
 
 def test_our_own_upload_is_no_proof_in_another_folder(hoist, target, drop):
     local = drop({"a": b"a"})
-    hoist.upload(local, to=target.below("one"))
-    assert file_results(hoist.upload(local, to=target.below("two"))) <= SENT
+    hoist.upload(local, to=inside(hoist, target, "one"))
+    assert file_results(hoist.upload(local, to=inside(hoist, target, "two"))) <= SENT
     target.assert_holds({"one/photos/a": b"a", "two/photos/a": b"a"})
 
 

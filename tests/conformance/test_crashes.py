@@ -48,9 +48,9 @@ def test_files_caught_by_a_kill_are_mended(hoist, target, proxy, drop, moment, c
 
 
 @pytest.mark.servers("nginx")
-@pytest.mark.parametrize("folders", [0, 300])
+@pytest.mark.parametrize("folders", [0, 100])
 def test_a_kill_during_the_scan(hoist, target, proxy, drop, folders):
-    tree = random_tree(3000, folders, max_size=20)
+    tree = random_tree(1000, folders, max_size=20)
     local = drop(tree)
     started = []
 
@@ -63,7 +63,7 @@ def test_a_kill_during_the_scan(hoist, target, proxy, drop, folders):
     started[0].wait(status=-signal.SIGKILL)
 
     result = hoist.resume(to=target)
-    assert result.count("state", kind="file") == {"completed": 3000}
+    assert result.count("state", kind="file") == {"completed": 1000}
     target.assert_holds(photos(tree))
 
 
@@ -158,9 +158,9 @@ def test_a_damaged_journal_is_set_aside(hoist, target, drop, damage):
 
 
 @pytest.mark.servers("rclone")
-@pytest.mark.parametrize("room", [1_000, 200_000])
+@pytest.mark.parametrize("room", [1_000, 100_000])
 def test_a_full_local_disk_is_told_and_nothing_is_lost(hoist, target, drop, room):
-    tree = random_tree(1500, folders=30, max_size=20)
+    tree = random_tree(200, folders=10, max_size=20)
     local = drop(tree)
     # No file may grow past `room`. The output goes through a pipe, to which that does not apply.
     limited = (

@@ -104,8 +104,8 @@ def test_an_assembly_that_outlasts_the_gateway_is_not_sent_again(hoist, target, 
 
 @pytest.mark.needs("parts")
 @pytest.mark.parametrize("by_reset", [False, True], ids=["413", "reset"])
-def test_parts_shrink_below_a_cap_and_stay_so(hoist, target, proxy, drop, by_reset):
-    tree = {"first": random_bytes(LARGE), "second": random_bytes(CAP + MIB)}
+def test_parts_shrink_below_a_cap(hoist, target, proxy, drop, by_reset):
+    tree = {"first": random_bytes(2 * CAP), "second": random_bytes(CAP + MIB)}
     local = drop(tree)
     proxy.on(faults.cap(CAP, by_reset), times=None)
     hoist.upload(local, to=target)
@@ -312,16 +312,16 @@ def test_requests_are_signed_with_the_servers_time(hoist, target, proxy, drop, s
     target.assert_holds(photos(TREE))
 
 
-def lose_the_middle(body):
-    return body.replace(b"[middle]", b"")
+def lose_the_end(body):
+    return body.replace(b"[end]", b"")
 
 
-def garble_the_middle(body):
-    return body.replace(b"[middle]", b"[muddle]")
+def garble_the_end(body):
+    return body.replace(b"[end]", b"[and]")
 
 
 def assert_damage_is_noticed(hoist, target, proxy, drop, damage):
-    tree = {"a": b"start [middle] end"}
+    tree = {"a": b"start [end]"}
     rule = proxy.on(faults.alter_body(damage), when=target.carries_content)
     result = hoist.upload(drop(tree), to=target, status=None)
     assert rule.hits == 1
@@ -332,12 +332,12 @@ def assert_damage_is_noticed(hoist, target, proxy, drop, damage):
 
 
 def test_a_file_that_was_stored_short_is_not_completed(hoist, target, proxy, drop):
-    assert_damage_is_noticed(hoist, target, proxy, drop, lose_the_middle)
+    assert_damage_is_noticed(hoist, target, proxy, drop, lose_the_end)
 
 
 @pytest.mark.needs("hash")
 def test_a_file_that_was_garbled_is_not_completed(hoist, target, proxy, drop):
-    assert_damage_is_noticed(hoist, target, proxy, drop, garble_the_middle)
+    assert_damage_is_noticed(hoist, target, proxy, drop, garble_the_end)
 
 
 @one_of_each

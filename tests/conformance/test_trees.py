@@ -5,7 +5,17 @@ from pathlib import Path
 
 import pytest
 
-from support import FOLDER, MIB, files_of, random_bytes, random_tree, read_tree, under, with_parents
+from support import (
+    FOLDER,
+    MIB,
+    faults,
+    files_of,
+    random_bytes,
+    random_tree,
+    read_tree,
+    under,
+    with_parents,
+)
 
 from .checks import (
     ALREADY_THERE,
@@ -16,6 +26,7 @@ from .checks import (
     content_requests,
     file_results,
     forget_journal,
+    inside,
     photos,
 )
 
@@ -74,7 +85,7 @@ def test_loose_files_and_folders_arrive_side_by_side(hoist, target, drop):
 
 @pytest.mark.needs("folders")
 def test_a_missing_destination_folder_is_made(hoist, target, drop):
-    hoist.upload(drop({"a": b"a"}), to=target.below("new one/deeper"))
+    hoist.upload(drop({"a": b"a"}), to=inside(hoist, target, "new one/deeper"))
     target.assert_holds({"new one/deeper/photos/a": b"a"})
 
 
@@ -120,16 +131,19 @@ def test_a_name_that_is_not_utf8_fails_saying_so(hoist, target, drop):
 
 
 @pytest.mark.needs("parts")
-def test_sizes_around_a_part_arrive_with_no_empty_part(hoist, target, proxy, drop):
-    first = {"large": random_bytes(2 * LARGE)}
+@pytest.mark.parametrize("cap", [6 * MIB, pytest.param(1000 * MIB, marks=pytest.mark.full_size)])
+def test_sizes_around_a_part_arrive_with_no_empty_part(hoist, target, proxy, drop, cap):
+    first = {"large": random_bytes(min(2 * cap, 2 * LARGE))}
+    proxy.on(faults.cap(cap), times=None)
     hoist.upload(drop(first, "first"), to=target)
-    part = max(request.length for request in content_requests(proxy, target))
-    assert part < 2 * LARGE
+    part = max(r.length for r in content_requests(proxy, target) if r.server_status)
 
+    proxy.clear()
     tree = {str(size): random_bytes(size) for size in (1, part - 1, part, part + 1, 2 * part)}
     hoist.upload(drop(tree), to=target)
     target.assert_holds(under("first", first) | photos(tree))
-    assert all(request.length > 0 for request in content_requests(proxy, target))
+    # Which also shows that the cap is remembered.
+    assert all(0 < request.length <= cap for request in content_requests(proxy, target))
 
 
 @pytest.mark.lacks("parts")

@@ -76,7 +76,7 @@ class Result:
 
     def __repr__(self):
         notable = [line for line in self.stdout.splitlines() if '"completed"' not in line]
-        lines = [f"{shlex.join(self.command)} ended with {self.status}", *notable[:15]]
+        lines = [f"{shlex.join(self.command)} ended with {self.status}", *notable[:8]]
         return "\n".join([*lines, self.stderr[-6000:]])
 
 
@@ -148,7 +148,8 @@ class Process:
 
     def send(self, number):
         self._signals.add(number)
-        self._child.send_signal(number)
+        if self.running:
+            os.killpg(self.pid, number)
 
     def kill(self, number=signal.SIGKILL):
         self.send(number)
