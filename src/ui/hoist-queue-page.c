@@ -30,6 +30,7 @@ struct _HoistQueuePage
   GtkLabel *title;
   GtkWidget *content;
   AdwStatusPage *placeholder;
+  GtkWidget *tools;
   GtkWidget *completed_tools;
   GtkWidget *failed_tools;
   GtkWidget *conflicts;
@@ -118,6 +119,7 @@ hoist_queue_page_class_init (HoistQueuePageClass *klass)
   gtk_widget_class_bind_template_child (widget_class, HoistQueuePage, count);
   gtk_widget_class_bind_template_child (widget_class, HoistQueuePage, title);
   gtk_widget_class_bind_template_child (widget_class, HoistQueuePage, content);
+  gtk_widget_class_bind_template_child (widget_class, HoistQueuePage, tools);
   gtk_widget_class_bind_template_child (widget_class, HoistQueuePage, placeholder);
   gtk_widget_class_bind_template_child (widget_class, HoistQueuePage, completed_tools);
   gtk_widget_class_bind_template_child (widget_class, HoistQueuePage, failed_tools);
@@ -149,6 +151,7 @@ hoist_queue_page_new (HoistUploader *uploader, HoistJobState queue)
   gtk_label_set_label (self->title, _(queues[queue].title));
   gtk_actionable_set_action_target (GTK_ACTIONABLE (self->tab), "s", queues[queue].id);
   gtk_actionable_set_action_name (GTK_ACTIONABLE (self->tab), "win.queue");
+  gtk_widget_set_visible (self->tools, queue == HOIST_JOB_COMPLETED || queue == HOIST_JOB_FAILED);
   gtk_widget_set_visible (self->completed_tools, queue == HOIST_JOB_COMPLETED);
   gtk_widget_set_visible (self->failed_tools, queue == HOIST_JOB_FAILED);
 

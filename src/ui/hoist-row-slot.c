@@ -16,7 +16,7 @@ struct _HoistRowSlot
   GtkWidget parent_instance;
 
   Pool *pool;
-  HoistItem *item; /* the list item owns it */
+  HoistItem *item;
   GtkWidget *row;
   guint resize_tick;
 };
@@ -52,7 +52,7 @@ fill (HoistRowSlot *self)
 static void
 empty (HoistRowSlot *self)
 {
-  self->item = NULL;
+  g_clear_object (&self->item);
   if (self->row == NULL)
     return;
 
@@ -174,21 +174,21 @@ set_up_slot (GtkListItemFactory *factory, GtkListItem *list_item, Pool *pool)
   gtk_list_item_set_child (list_item, GTK_WIDGET (self));
 }
 
+/* GTK 4.8 unbinds and binds a row whenever its position shifts. Emptying it then would lose the
+ * focus, or a click that has begun. */
 static void
 bind_slot (GtkListItemFactory *factory, GtkListItem *list_item)
 {
   HoistRowSlot *self = HOIST_ROW_SLOT (gtk_list_item_get_child (list_item));
+  HoistItem *item = gtk_list_item_get_item (list_item);
 
-  self->item = gtk_list_item_get_item (list_item);
-  gtk_widget_queue_resize (GTK_WIDGET (self));
+  if (item == self->item)
+    return;
+
+  empty (self);
+  self->item = g_object_ref (item);
   if (gtk_list_item_get_position (list_item) < N_EAGER_ROWS)
     fill (self);
-}
-
-static void
-unbind_slot (GtkListItemFactory *factory, GtkListItem *list_item)
-{
-  empty (HOIST_ROW_SLOT (gtk_list_item_get_child (list_item)));
 }
 
 GtkListItemFactory *
@@ -201,7 +201,6 @@ hoist_row_slot_factory_new (HoistJobState queue)
   g_object_set_data_full (G_OBJECT (factory), "pool", pool, (GDestroyNotify) pool_release);
   g_signal_connect (factory, "setup", G_CALLBACK (set_up_slot), pool);
   g_signal_connect (factory, "bind", G_CALLBACK (bind_slot), NULL);
-  g_signal_connect (factory, "unbind", G_CALLBACK (unbind_slot), NULL);
 
   return factory;
 }

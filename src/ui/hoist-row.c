@@ -58,16 +58,15 @@ dup_place (HoistRow *self)
   goffset size = hoist_item_get_size (self->item);
   g_autofree char *what = NULL;
 
-  if (hoist_item_get_kind (self->item) == HOIST_ENTRY_FOLDER)
-    what = g_strdup (_("Folder"));
-  else if (hoist_item_get_kind (self->item) == HOIST_ENTRY_OTHER)
-    what = g_strdup (_("Link or special file"));
-  else if (self->queue == HOIST_JOB_RUNNING)
+  if (hoist_item_get_kind (self->item) != HOIST_ENTRY_FILE)
+    return g_steal_pointer (&folder);
+
+  if (self->queue == HOIST_JOB_RUNNING)
     what = hoist_summary_dup_bytes (hoist_item_get_sent (self->item), size);
   else
     what = g_format_size (size);
 
-  return g_strjoin (" · ", what, folder != NULL && *folder != '\0' ? folder : NULL, NULL);
+  return g_strjoin (" · ", what, *folder != '\0' ? folder : NULL, NULL);
 }
 
 static void
@@ -84,6 +83,7 @@ update (HoistRow *self)
   GtkLabel *status_label = self->queue == HOIST_JOB_FAILED ? self->cause : self->status;
 
   gtk_label_set_label (self->place, place);
+  gtk_widget_set_visible (GTK_WIDGET (self->place), *place != '\0');
   gtk_label_set_label (status_label, status != NULL ? status : "");
   gtk_widget_set_visible (GTK_WIDGET (status_label), status != NULL);
   gtk_widget_set_visible (self->choices, conflict);

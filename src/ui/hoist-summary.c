@@ -48,36 +48,40 @@ hoist_summary_dup_status (HoistUploader *uploader)
                              (int) (hoist_summary_get_fraction (&totals) * 100));
 }
 
-static char *
-dup_tally (HoistTally tally, guint count)
+G_GNUC_PRINTF (3, 4)
+static void
+add_count (GString *text, guint count, const char *format, ...)
 {
-  switch (tally)
-    {
-    case HOIST_TALLY_UPLOADED:
-      return g_strdup_printf (ngettext ("%'u uploaded", "%'u uploaded", count), count);
-    case HOIST_TALLY_ALREADY_THERE:
-      return g_strdup_printf (ngettext ("%'u already there", "%'u already there", count), count);
-    case HOIST_TALLY_SKIPPED:
-      return g_strdup_printf (ngettext ("%'u skipped", "%'u skipped", count), count);
-    case HOIST_TALLY_FAILED:
-      return g_strdup_printf (ngettext ("%'u failed", "%'u failed", count), count);
-    default:
-      return g_strdup_printf (ngettext ("%'u not sent", "%'u not sent", count), count);
-    }
+  va_list arguments;
+
+  if (count == 0)
+    return;
+
+  g_string_append (text, text->len > 0 ? ", " : "");
+  va_start (arguments, format);
+  g_string_append_vprintf (text, format, arguments);
+  va_end (arguments);
 }
 
 char *
 hoist_summary_dup_tallies (const HoistTotals *totals)
 {
-  static const HoistTally order[] = { HOIST_TALLY_UPLOADED, HOIST_TALLY_ALREADY_THERE,
-                                      HOIST_TALLY_SKIPPED, HOIST_TALLY_FAILED, HOIST_TALLY_LEFT };
-  g_autoptr (GPtrArray) parts = g_ptr_array_new_null_terminated (HOIST_N_TALLIES, g_free, TRUE);
+  GString *text = g_string_new (NULL);
+  guint uploaded = totals->tally[HOIST_TALLY_UPLOADED];
+  guint there = totals->tally[HOIST_TALLY_ALREADY_THERE];
+  guint skipped = totals->tally[HOIST_TALLY_SKIPPED];
+  guint cancelled = totals->cancelled;
+  guint failed = totals->tally[HOIST_TALLY_FAILED] - cancelled;
+  guint left = totals->tally[HOIST_TALLY_LEFT];
 
-  for (gsize i = 0; i < G_N_ELEMENTS (order); i++)
-    if (totals->tally[order[i]] > 0)
-      g_ptr_array_add (parts, dup_tally (order[i], totals->tally[order[i]]));
+  add_count (text, uploaded, ngettext ("%'u uploaded", "%'u uploaded", uploaded), uploaded);
+  add_count (text, there, ngettext ("%'u already there", "%'u already there", there), there);
+  add_count (text, skipped, ngettext ("%'u skipped", "%'u skipped", skipped), skipped);
+  add_count (text, failed, ngettext ("%'u failed", "%'u failed", failed), failed);
+  add_count (text, cancelled, ngettext ("%'u cancelled", "%'u cancelled", cancelled), cancelled);
+  add_count (text, left, ngettext ("%'u not sent", "%'u not sent", left), left);
 
-  return g_strjoinv (" · ", (char **) parts->pdata);
+  return g_string_free (text, FALSE);
 }
 
 char *

@@ -9,7 +9,7 @@ const char *hoist_summary_get_title (HoistUploader *uploader);
 double hoist_summary_get_fraction (const HoistTotals *totals);
 /* "Uploading, 40% done". */
 char *hoist_summary_dup_status (HoistUploader *uploader);
-/* "12 uploaded · 3 already there · 1 failed", of all that the queues hold. */
+/* "12 uploaded, 3 already there, 1 failed", of all that the queues hold. */
 char *hoist_summary_dup_tallies (const HoistTotals *totals);
 /* One sentence on the run that has just ended. */
 char *hoist_summary_dup_outcome (const HoistTotals *totals);

@@ -17,6 +17,7 @@
 #include "ui/hoist-window.h"
 
 #define TOAST_SECONDS 4
+#define TOAST_CHARACTERS 32 /* what fits the narrowest window */
 
 struct _HoistWindow
 {
@@ -36,6 +37,7 @@ struct _HoistWindow
   GtkWidget *empty_screen;
   GtkWidget *busy_screen;
   GtkLabel *leads_to;
+  GtkWidget *choose_button;
   GtkWidget *try_out_list;
   GtkWidget *try_out_bar;
   HoistProgress *progress;
@@ -60,7 +62,7 @@ add_toast (HoistWindow *self, const char *message, guint seconds)
   toast = adw_toast_new ("");
   adw_toast_set_custom_title (toast, g_object_new (GTK_TYPE_LABEL, "label", message, "wrap", TRUE,
                                                    "wrap-mode", PANGO_WRAP_WORD_CHAR, "xalign", 0.0,
-                                                   "max-width-chars", 50, NULL));
+                                                   "max-width-chars", TOAST_CHARACTERS, NULL));
   adw_toast_set_timeout (toast, seconds);
   adw_toast_set_priority (toast, ADW_TOAST_PRIORITY_HIGH);
   adw_toast_overlay_add_toast (self->toasts, toast);
@@ -84,6 +86,19 @@ hoist_window_show_queue (HoistWindow *self, HoistJobState queue)
   gtk_stack_set_visible_child (self->queues, GTK_WIDGET (self->pages[queue]));
 }
 
+static void
+switch_screen (HoistWindow *self, gboolean busy)
+{
+  HoistQueuePage *page = HOIST_QUEUE_PAGE (gtk_stack_get_visible_child (self->queues));
+
+  gtk_widget_set_visible (self->empty_screen, !busy);
+  gtk_widget_set_visible (self->busy_screen, busy);
+  gtk_widget_set_visible (self->add_button, busy);
+  gtk_widget_set_visible (self->search_button, busy);
+  gtk_search_bar_set_search_mode (self->search_bar, FALSE);
+  gtk_widget_grab_focus (busy ? hoist_queue_page_get_tab (page) : self->choose_button);
+}
+
 static gboolean
 update (GtkWidget *widget, GdkFrameClock *clock, gpointer user_data)
 {
@@ -102,12 +117,8 @@ update (GtkWidget *widget, GdkFrameClock *clock, gpointer user_data)
 
   hoist_banner_update (self->banner);
   hoist_progress_update (self->progress);
-  gtk_widget_set_visible (self->empty_screen, !busy);
-  gtk_widget_set_visible (self->busy_screen, busy);
-  gtk_widget_set_visible (self->add_button, busy);
-  gtk_widget_set_visible (self->search_button, busy);
-  if (!busy)
-    gtk_search_bar_set_search_mode (self->search_bar, FALSE);
+  if (busy != gtk_widget_get_visible (self->busy_screen))
+    switch_screen (self, busy);
 
   gtk_widget_action_set_enabled (widget, "win.search", busy);
   gtk_widget_action_set_enabled (widget, "win.save-report", busy);
@@ -349,6 +360,7 @@ hoist_window_class_init (HoistWindowClass *klass)
   gtk_widget_class_bind_template_child (widget_class, HoistWindow, empty_screen);
   gtk_widget_class_bind_template_child (widget_class, HoistWindow, busy_screen);
   gtk_widget_class_bind_template_child (widget_class, HoistWindow, leads_to);
+  gtk_widget_class_bind_template_child (widget_class, HoistWindow, choose_button);
   gtk_widget_class_bind_template_child (widget_class, HoistWindow, try_out_list);
   gtk_widget_class_bind_template_child (widget_class, HoistWindow, try_out_bar);
   gtk_widget_class_bind_template_child (widget_class, HoistWindow, progress);
@@ -368,6 +380,7 @@ hoist_window_init (HoistWindow *self)
   gtk_widget_init_template (GTK_WIDGET (self));
   g_action_map_add_action (G_ACTION_MAP (self), rehearse);
   gtk_search_bar_connect_entry (self->search_bar, self->search_entry);
+  gtk_window_set_focus (GTK_WINDOW (self), self->choose_button);
   hoist_intake_accept_drops (self, self->drop_hint);
 
   gtk_window_set_default_size (GTK_WINDOW (self), g_settings_get_int (settings, "window-width"),

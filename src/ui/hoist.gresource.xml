@@ -8,6 +8,10 @@
     <file>hoist-window.ui</file>
     <file>style.css</file>
   </gresource>
+  <gresource prefix="/app/hoist/Hoist/icons/scalable/actions">
+    <file>hoist-details-symbolic.svg</file>
+    <file>hoist-to-front-symbolic.svg</file>
+  </gresource>
   <gresource prefix="/app/hoist/Hoist">
     <file>hoist-connection-form.ui</file>
     <file>hoist-destination-chooser.ui</file>
