@@ -34,6 +34,8 @@ class Keyring:
 @pytest.fixture
 def keyring(hoist, desktop):
     hoist.env["DBUS_SESSION_BUS_ADDRESS"] = desktop.env["DBUS_SESSION_BUS_ADDRESS"]
+    # libsecret 0.20 leaks a little with each lookup.
+    hoist.env["ASAN_OPTIONS"] = hoist.env.get("ASAN_OPTIONS", "") + ":detect_leaks=0"
     make_tree(hoist.home, {"a.jpg": b"a"})
     return Keyring(desktop)
 

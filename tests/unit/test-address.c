@@ -1,7 +1,5 @@
 #include "config.h"
 
-#include <glib/gstdio.h>
-
 #include "destinations/hoist-address.h"
 #include "destinations/hoist-saved.h"
 #include "destinations/hoist-secret.h"
@@ -34,7 +32,7 @@ assert_refused (const char *text, const char *cause)
   g_autoptr (GError) error = NULL;
   g_autoptr (HoistConfig) config = hoist_address_parse (text, &error);
 
-  g_test_message ("%s", text);
+  g_test_message ("%s", cause);
   g_assert_null (config);
   g_assert_error (error, HOIST_ERROR, HOIST_ERROR_SETUP);
   assert_contains (error->message, cause);
