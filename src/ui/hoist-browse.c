@@ -27,110 +27,130 @@ hoist_browse_free (gpointer browse)
   g_free (self->new_name);
 }
 
-/* A folder that is not there yet looks empty: the first upload creates it. */
-static GPtrArray *
-list (HoistBrowse *self, const HoistFolder *folder, GCancellable *cancellable, GError **error)
+/* What is known of one folder on the way. */
+typedef struct
 {
-  g_autoptr (GError) cause = NULL;
-  GPtrArray *entries = HOIST_DESTINATION_GET_CLASS (self->destination)
-                         ->list (self->destination, folder, cancellable, &cause);
+  char *id;
+  GPtrArray *entries; /* NULL if the folder does not exist */
+} Listing;
 
-  if (g_error_matches (cause, HOIST_ERROR, HOIST_ERROR_NOT_FOUND))
-    return g_ptr_array_new ();
-  if (entries == NULL)
-    g_propagate_error (error, g_steal_pointer (&cause));
-  return entries;
+static void
+listing_clear (Listing *listing)
+{
+  g_free (listing->id);
+  g_clear_pointer (&listing->entries, g_ptr_array_unref);
 }
 
-/* Leaves @id NULL if there is no such folder. */
-static gboolean
-find_id (HoistBrowse *self,
-         const HoistTarget *target,
-         char **id,
-         GCancellable *cancellable,
-         GError **error)
-{
-  g_autoptr (GPtrArray) entries = list (self, &target->folder, cancellable, error);
-
-  for (guint i = 0; entries != NULL && *id == NULL && i < entries->len; i++)
-    {
-      const HoistRemote *entry = g_ptr_array_index (entries, i);
-
-      if (entry->is_folder && g_str_equal (entry->name, target->name))
-        *id = g_strdup (entry->id);
-    }
-  return entries != NULL;
-}
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (Listing, listing_clear)
 
 static gboolean
-ensure_folder (HoistBrowse *self,
-               const HoistTarget *target,
-               char **id,
-               GCancellable *cancellable,
-               GError **error)
+list (HoistBrowse *self, const char *path, Listing *listing, GCancellable *cancellable, GError **error)
 {
   HoistDestinationClass *klass = HOIST_DESTINATION_GET_CLASS (self->destination);
+  HoistFolder folder = { path, listing->id };
   g_autoptr (GError) cause = NULL;
+
+  listing->entries = klass->list (self->destination, &folder, cancellable, &cause);
+  if (cause == NULL || g_error_matches (cause, HOIST_ERROR, HOIST_ERROR_NOT_FOUND))
+    return TRUE;
+
+  g_propagate_error (error, g_steal_pointer (&cause));
+  return FALSE;
+}
+
+static const HoistRemote *
+find_entry (const Listing *listing, const char *name)
+{
+  for (guint i = 0; listing->entries != NULL && i < listing->entries->len; i++)
+    {
+      const HoistRemote *entry = g_ptr_array_index (listing->entries, i);
+
+      if (g_str_equal (entry->name, name))
+        return entry;
+    }
+  return NULL;
+}
+
+static gboolean
+make (HoistBrowse *self, const HoistTarget *target, char **id, GCancellable *cancellable, GError **error)
+{
+  HoistDestinationClass *klass = HOIST_DESTINATION_GET_CLASS (self->destination);
 
   if (target->name != NULL && klass->check_name != NULL &&
       !klass->check_name (self->destination, target, error))
     return FALSE;
-  if (klass->make_folder (self->destination, target, id, cancellable, &cause) ||
-      g_error_matches (cause, HOIST_ERROR, HOIST_ERROR_EXISTS))
-    return TRUE;
 
-  g_propagate_error (error, g_steal_pointer (&cause));
-  return FALSE;
+  return klass->make_folder (self->destination, target, id, cancellable, error);
 }
 
-/* Goes down to the config's folder, which is the only way to learn its id where folders have one.
- * With @create, it makes what is missing on the way. */
+/* Lists @path. It looks at the parent only to learn the folder's id, or to make the folder. */
 static gboolean
-descend (HoistBrowse *self, gboolean create, char **id, GCancellable *cancellable, GError **error)
+visit (HoistBrowse *self, const char *path, Listing *listing, GCancellable *cancellable, GError **error)
 {
   gboolean has_ids = hoist_destination_get_features (self->destination)->folders_have_ids;
-  g_auto (GStrv) names = g_strsplit (self->config->folder, "/", -1);
-  g_autofree char *path = g_strdup ("");
+  gboolean creates = self->new_name != NULL;
+  const char *slash = strrchr (path, '/');
+  g_autofree char *parent_path = g_strndup (path, slash != NULL ? slash - path : 0);
+  HoistTarget target = { .folder.path = parent_path };
+  g_auto (Listing) parent = { 0 };
+  const HoistRemote *entry = NULL;
 
-  for (char **name = names; *name != NULL; name++)
+  if (!has_ids || *path == '\0')
     {
-      g_autofree char *parent_path = g_steal_pointer (&path);
-      g_autofree char *parent_id = g_steal_pointer (id);
-      HoistTarget target = { .folder = { parent_path, parent_id }, .name = *name };
-
-      if (has_ids && !find_id (self, &target, id, cancellable, error))
+      if (!list (self, path, listing, cancellable, error))
         return FALSE;
-      if (create && *id == NULL && !ensure_folder (self, &target, id, cancellable, error))
-        return FALSE;
-      if (has_ids && *id == NULL)
-        break;
-      path = hoist_target_get_path (&target);
+      if (listing->entries != NULL || !creates)
+        return TRUE;
     }
-  return TRUE;
+
+  if (*path != '\0')
+    {
+      if (!visit (self, parent_path, &parent, cancellable, error))
+        return FALSE;
+      target.folder.id = parent.id;
+      target.name = slash != NULL ? slash + 1 : path;
+      entry = find_entry (&parent, target.name);
+    }
+
+  if (entry != NULL && entry->is_folder)
+    listing->id = g_strdup (entry->id);
+  else if (!creates)
+    return TRUE;
+  else if (!make (self, &target, &listing->id, cancellable, error))
+    return FALSE;
+
+  return list (self, path, listing, cancellable, error);
 }
 
+/* Makes the new folder, unless it exists, and moves the config there. */
 static gboolean
-create (HoistBrowse *self, char **id, GCancellable *cancellable, GError **error)
+create (HoistBrowse *self, GCancellable *cancellable, GError **error)
 {
   g_autofree char *name = hoist_address_clean_folder (self->new_name, error);
-  HoistTarget target = { .folder = { self->config->folder, NULL }, .name = name };
-  HoistTarget root = { .folder = { "", NULL } };
+  HoistTarget target = { .folder.path = self->config->folder, .name = name };
+  g_auto (Listing) parent = { 0 };
+  g_autofree char *id = NULL;
   g_autofree char *path = NULL;
-  g_autoptr (GError) cause = NULL;
+  const HoistRemote *entry = NULL;
 
-  if (name == NULL)
+  if (name == NULL || !visit (self, self->config->folder, &parent, cancellable, error))
+    return FALSE;
+
+  entry = find_entry (&parent, name);
+  if (entry != NULL && !entry->is_folder)
+    {
+      g_set_error (error, HOIST_ERROR, HOIST_ERROR_EXISTS,
+                   _("There is a file called “%s”. Choose another name."), name);
+      return FALSE;
+    }
+
+  target.folder.id = parent.id;
+  if (entry == NULL && !make (self, &target, &id, cancellable, error))
     return FALSE;
 
   path = hoist_target_get_path (&target);
   hoist_config_set (&self->config->folder, path);
-  if (descend (self, TRUE, id, cancellable, &cause))
-    return TRUE;
-  if (g_error_matches (cause, HOIST_ERROR, HOIST_ERROR_NOT_FOUND))
-    return ensure_folder (self, &root, id, cancellable, error) &&
-           descend (self, TRUE, id, cancellable, error);
-
-  g_propagate_error (error, g_steal_pointer (&cause));
-  return FALSE;
+  return TRUE;
 }
 
 static int
@@ -147,7 +167,7 @@ get_folder_names (const GPtrArray *entries)
 {
   GPtrArray *names = g_ptr_array_new_with_free_func (g_free);
 
-  for (guint i = 0; i < entries->len; i++)
+  for (guint i = 0; entries != NULL && i < entries->len; i++)
     {
       const HoistRemote *entry = g_ptr_array_index (entries, i);
 
@@ -164,8 +184,7 @@ hoist_browse_run (gpointer browse, GCancellable *cancellable, GError **error)
 {
   HoistBrowse *self = browse;
   const HoistFeatures *features = NULL;
-  g_autofree char *id = NULL;
-  g_autoptr (GPtrArray) entries = NULL;
+  g_auto (Listing) listing = { 0 };
 
   if (self->destination == NULL)
     self->destination = hoist_destination_open (self->config, cancellable, error);
@@ -181,14 +200,10 @@ hoist_browse_run (gpointer browse, GCancellable *cancellable, GError **error)
       return;
     }
 
-  if (self->new_name != NULL ? !create (self, &id, cancellable, error)
-                             : !descend (self, FALSE, &id, cancellable, error))
+  if (self->new_name != NULL && !create (self, cancellable, error))
     return;
 
-  if (features->folders_have_ids && id == NULL && *self->config->folder != '\0')
-    entries = g_ptr_array_new ();
-  else
-    entries = list (self, &(HoistFolder){ self->config->folder, id }, cancellable, error);
-  if (entries != NULL)
-    self->names = get_folder_names (entries);
+  /* A folder that is not there yet looks empty: the first upload creates it. */
+  if (visit (self, self->config->folder, &listing, cancellable, error))
+    self->names = get_folder_names (listing.entries);
 }

@@ -30,6 +30,12 @@ on_agreed (AdwMessageDialog *dialog, const char *response, gpointer owner)
   question->agreed (owner, question->config);
 }
 
+static char *
+name_server (const HoistConfig *config)
+{
+  return config->url != NULL ? hoist_config_get_server (config) : g_strdup (config->name);
+}
+
 static GtkWidget *
 new_fingerprint_label (const char *fingerprint)
 {
@@ -51,7 +57,7 @@ new_certificate_dialog (GtkWindow *parent, const HoistConfig *config, const char
   gboolean changed = config->pinned_fingerprint != NULL;
   AdwMessageDialog *dialog = hoist_dialog_new_question (
     parent, changed ? _("Certificate Has Changed") : _("Trust This Certificate?"), _("_Trust"));
-  g_autofree char *server = hoist_config_get_server (config);
+  g_autofree char *server = name_server (config);
 
   adw_message_dialog_format_body (
     dialog,
@@ -70,7 +76,7 @@ hoist_consent_ask (GtkWindow *parent,
                    gpointer owner)
 {
   g_autoptr (HoistConfig) consenting = hoist_config_copy (config);
-  g_autofree char *server = hoist_config_get_server (config);
+  g_autofree char *server = name_server (config);
   const char *fingerprint = hoist_error_get_fingerprint (error);
   AdwMessageDialog *dialog = NULL;
   Question *question = NULL;

@@ -46,6 +46,7 @@ struct _HoistDestinationEditor
   GtkWidget *browser_page;
   GtkLinkButton *login_link;
 
+  GtkWidget *provider_row; /* the one chosen last, or the first */
   Step step;
   const HoistPreset *preset;
   HoistConfig *base;    /* what is being edited or imported */
@@ -104,11 +105,11 @@ show_step (HoistDestinationEditor *self, Step step)
   gtk_widget_set_visible (self->details_group, step == STEP_DETAILS || step == STEP_EDIT);
   gtk_widget_set_visible (self->connection_group, step != STEP_DETAILS);
   gtk_widget_set_visible (self->actions_group, step == STEP_EDIT);
-  gtk_stack_set_visible_child (self->stack, page);
+  hoist_dialog_show_page (self->stack, page);
   clear_message (self);
 
   if (step == STEP_PROVIDERS)
-    gtk_widget_child_focus (page, GTK_DIR_TAB_FORWARD);
+    gtk_widget_grab_focus (self->provider_row);
   else if (step == STEP_DETAILS || step == STEP_EDIT)
     gtk_widget_grab_focus (GTK_WIDGET (self->name_row));
   else
@@ -125,9 +126,10 @@ use_preset (HoistDestinationEditor *self, const HoistPreset *preset)
 }
 
 static void
-on_provider_activated (HoistDestinationEditor *self, GObject *row)
+on_provider_activated (HoistDestinationEditor *self, GtkWidget *row)
 {
-  use_preset (self, g_object_get_data (row, "preset"));
+  self->provider_row = row;
+  use_preset (self, g_object_get_data (G_OBJECT (row), "preset"));
   show_step (self, STEP_CONNECTION);
 }
 
@@ -222,7 +224,7 @@ on_login_begun (gpointer owner, gpointer data, const GError *error)
   gtk_link_button_set_uri (self->login_link, hoist_nextcloud_login_get_url (attempt->login));
   gtk_widget_set_visible (self->cancel_button, FALSE);
   gtk_widget_set_visible (GTK_WIDGET (self->submit_button), FALSE);
-  gtk_stack_set_visible_child (self->stack, self->browser_page);
+  hoist_dialog_show_page (self->stack, self->browser_page);
   gtk_show_uri (GTK_WINDOW (self), gtk_link_button_get_uri (self->login_link), GDK_CURRENT_TIME);
 
   next = hoist_attempt_new (NULL);
@@ -431,6 +433,8 @@ add_providers (HoistDestinationEditor *self)
       g_object_set_data (G_OBJECT (row), "preset", (gpointer) preset);
       g_signal_connect_swapped (row, "activated", G_CALLBACK (on_provider_activated), self);
       adw_preferences_group_add (self->providers, row);
+      if (preset == presets)
+        self->provider_row = row;
     }
 }
 

@@ -169,6 +169,16 @@ hoist_dialog_choose_file (GtkWidget *owner,
   gtk_native_dialog_show (GTK_NATIVE_DIALOG (chooser));
 }
 
+void
+hoist_dialog_show_page (GtkStack *stack, GtkWidget *page)
+{
+  gtk_stack_set_visible_child (stack, page);
+  for (GtkWidget *child = gtk_widget_get_first_child (GTK_WIDGET (stack)); child != NULL;
+       child = gtk_widget_get_next_sibling (child))
+    gtk_accessible_update_state (GTK_ACCESSIBLE (child), GTK_ACCESSIBLE_STATE_HIDDEN, child != page,
+                                 -1);
+}
+
 GtkWidget *
 hoist_dialog_new_link_row (const char *title, const char *subtitle)
 {

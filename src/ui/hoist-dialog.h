@@ -30,6 +30,9 @@ void hoist_dialog_choose_file (GtkWidget *owner,
                                const char *title,
                                void (*chosen) (gpointer owner, const char *path));
 
+/* Also hides the other pages from screen readers, which GTK 4.8 does not. */
+void hoist_dialog_show_page (GtkStack *stack, GtkWidget *page);
+
 /* A row that shows plain text, and leads on. */
 GtkWidget *hoist_dialog_new_link_row (const char *title, const char *subtitle);
 /* For the description of an AdwStatusPage, which takes markup. */

@@ -2,6 +2,7 @@
 
 #include <glib/gi18n.h>
 
+#include "destinations/hoist-address.h"
 #include "ui/hoist-browse.h"
 #include "ui/hoist-folder-dialog.h"
 
@@ -36,7 +37,7 @@ show_page (HoistFolderDialog *self, GtkWidget *page)
   g_autofree char *path = g_build_path ("/", self->config->name, self->config->folder, NULL);
 
   gtk_label_set_text (self->path_label, path);
-  gtk_stack_set_visible_child (self->stack, page);
+  hoist_dialog_show_page (self->stack, page);
   gtk_widget_action_set_enabled (widget, "folder.up", *self->config->folder != '\0');
   gtk_widget_action_set_enabled (widget, "folder.new", listed);
   gtk_widget_action_set_enabled (widget, "folder.select", listed);
@@ -133,9 +134,13 @@ select_action (GtkWidget *widget, const char *name, GVariant *parameter)
 static void
 on_name_changed (GtkEditable *entry, AdwMessageDialog *dialog)
 {
-  const char *name = gtk_editable_get_text (entry);
+  g_autofree char *name = hoist_address_clean_folder (gtk_editable_get_text (entry), NULL);
+  gboolean is_one_name = name != NULL && *name != '\0' && strchr (name, '/') == NULL;
 
-  adw_message_dialog_set_response_enabled (dialog, "agree", name[strspn (name, " /")] != '\0');
+  adw_message_dialog_set_response_enabled (dialog, "agree", is_one_name);
+  adw_message_dialog_set_body (dialog, is_one_name || g_strcmp0 (name, "") == 0
+                                         ? ""
+                                         : _("A name cannot be “..” or have a “/” in it."));
 }
 
 static void

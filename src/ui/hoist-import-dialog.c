@@ -89,7 +89,7 @@ on_searched (gpointer owner, gpointer data, const GError *error)
   for (guint i = 0; i < search->found->len; i++)
     gtk_list_box_append (self->list, new_row (self, g_ptr_array_index (search->found, i)));
 
-  gtk_stack_set_visible_child (self->stack,
+  hoist_dialog_show_page (self->stack,
                                search->found->len > 0 ? self->list_page : self->empty_page);
   if (search->found->len > 0)
     gtk_widget_grab_focus (GTK_WIDGET (gtk_list_box_get_row_at_index (self->list, 0)));

@@ -1,0 +1,96 @@
+"""Preferences, the shortcuts window and About, and what holds for every dialog."""
+
+import html
+import re
+
+import pytest
+from support import REPOSITORY, under
+from support.dialogs import (
+    choose,
+    dialog,
+    save,
+    saved,
+    showing,
+    upload_photos,
+    wait_until_closed,
+)
+
+pytest_plugins = ["support.window"]
+
+CONTROLS = {"button", "entry", "row", "spin button", "switch"}
+
+
+def unnamed(window):
+    return [node.role for node, name, _ in window.walk() if node.role in CONTROLS and not name]
+
+
+def settings(desktop):
+    path = desktop.hoist.root / "config/glib-2.0/settings/keyfile"
+    return dict(re.findall(r"(.*?)=(.*)", path.read_text())) if path.exists() else {}
+
+
+@pytest.mark.servers("nginx")
+def test_preferences_are_kept_and_obeyed(desktop, target):
+    save(desktop, "NAS", url=target.dest)
+    desktop.set(excludes=["a.*"], max_failed=0)
+    app = desktop.launch()
+    app.keys("ctrl+comma")
+    window = dialog(app, "Preferences")
+    # The one entry is libadwaita's search, which is switched off.
+    assert unnamed(window) in ([], ["entry"])
+
+    window.press("Pause on Metered Networks", "switch")
+    window.press("Remove “a.*”")
+    window.wait_until_gone("a.*")
+    app.type("<b>\n inner ", title="Preferences")
+    window.find("Remove “<b>”")
+    app.wait_for(lambda: window.find("Add a Pattern", "entry").text == " inner ", "the typing")
+    app.keys("Escape", title="Preferences")
+
+    expected = {"pause-on-metered": "false", "excludes": "['<b>', 'inner']"}
+    app.wait_for(lambda: expected.items() <= settings(desktop).items(), "the settings")
+    assert settings(desktop)["max-failed"] == "0"
+    upload_photos(app)
+    app.find(showing("Completed, 3"))
+    target.assert_holds(under("photos", {"a.txt": b"one"}))
+
+
+@pytest.mark.servers("nginx")
+def test_a_destination_by_keyboard_alone(desktop, target):
+    target.seed({"inner/file": b"x"})
+    app = desktop.launch()
+    choose(app, "Add Destination…")
+    assert unnamed(dialog(app, "Add Destination")) == []
+
+    app.keys("Down", "Return", title="Add Destination")
+    assert unnamed(dialog(app, "WebDAV")) == []
+    app.type(f"{target.dest}\n\n\n", title="WebDAV")
+    assert unnamed(dialog(app, "Add Destination")) == []
+    app.type("Typed\t\t\n", title="Add Destination")
+
+    dialog(app, "Choose Folder").find("inner", "row")
+    assert unnamed(dialog(app, "Choose Folder")) == []
+    app.keys("Return", title="Choose Folder")
+    app.find("Typed/inner")
+    app.wait_for(lambda: "sensitive" in app.find("Select", "button").states, "Select")
+    app.keys("alt+s", title="Choose Folder")
+    wait_until_closed(app, "Choose Folder")
+    app.keys("alt+a", title="Add Destination")
+    app.find(showing("Destination: Typed/inner"))
+    assert saved(desktop)["Typed"]["folder"] == "inner"
+
+
+def test_shortcuts_and_about(desktop):
+    app = desktop.launch()
+    app.keys("ctrl+question")
+    app.find("Change Destination", "label")
+    app.action("about")
+    app.find("The Hoist contributors")
+
+
+def test_the_shortcuts_window_lists_every_accelerator():
+    code = (REPOSITORY / "src/ui/hoist-application.c").read_text()
+    listed = html.unescape((REPOSITORY / "src/ui/hoist-shortcuts.ui").read_text())
+    accelerators = re.findall(r'"(<Control>.*?)"', code)
+    assert len(accelerators) > 5
+    assert [keys for keys in accelerators if f">{keys}<" not in listed] == []
