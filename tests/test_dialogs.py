@@ -77,7 +77,7 @@ def test_s3_without_a_keyring_into_a_new_folder(desktop, target):
     fill_in(app, "Other S3 Storage", {"Bucket": server.bucket})
     press(app, "Other S3 Storage", "Connect")
 
-    fill_in(app, "Add Destination", {"Folder": f"/{target.folder}/"})
+    fill_in(app, "Add Destination", {"Folder": f" /{target.folder}/ "})
     press(app, "Add Destination", "Browse Folders")
     dialog(app, "Choose Folder").find("old", "row")
     press(app, "Choose Folder", "New Folder")

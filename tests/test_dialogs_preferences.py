@@ -42,7 +42,7 @@ def test_preferences_are_kept_and_obeyed(desktop, target):
     window.press("Pause on Metered Networks", "switch")
     window.press("Remove “a.*”")
     window.wait_until_gone("a.*")
-    app.type("<b>\n inner ", title="Preferences")
+    app.type("<b>\r inner ", title="Preferences")
     window.find("Remove “<b>”")
     app.wait_for(lambda: window.find("Add a Pattern", "entry").text == " inner ", "the typing")
     app.keys("Escape", title="Preferences")
@@ -64,9 +64,9 @@ def test_a_destination_by_keyboard_alone(desktop, target):
 
     app.keys("Down", "Return", title="Add Destination")
     assert unnamed(dialog(app, "WebDAV")) == []
-    app.type(f"{target.dest}\n\n\n", title="WebDAV")
+    app.type(f"{target.dest}\r\r\r", title="WebDAV")
     assert unnamed(dialog(app, "Add Destination")) == []
-    app.type("Typed\t\t\n", title="Add Destination")
+    app.type("Typed\t\r", title="Add Destination")
 
     dialog(app, "Choose Folder").find("inner", "row")
     assert unnamed(dialog(app, "Choose Folder")) == []

@@ -2,7 +2,6 @@
 
 #include <glib/gi18n.h>
 
-#include "destinations/hoist-address.h"
 #include "ui/hoist-browse.h"
 
 HoistBrowse *
@@ -126,14 +125,14 @@ visit (HoistBrowse *self, const char *path, Listing *listing, GCancellable *canc
 static gboolean
 create (HoistBrowse *self, GCancellable *cancellable, GError **error)
 {
-  g_autofree char *name = hoist_address_clean_folder (self->new_name, error);
+  const char *name = self->new_name;
   HoistTarget target = { .folder.path = self->config->folder, .name = name };
   g_auto (Listing) parent = { 0 };
   g_autofree char *id = NULL;
   g_autofree char *path = NULL;
   const HoistRemote *entry = NULL;
 
-  if (name == NULL || !visit (self, self->config->folder, &parent, cancellable, error))
+  if (!visit (self, self->config->folder, &parent, cancellable, error))
     return FALSE;
 
   entry = find_entry (&parent, name);

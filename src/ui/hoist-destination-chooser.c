@@ -151,7 +151,7 @@ edit_action (GtkWidget *widget, const char *name, GVariant *parameter)
   const HoistConfig *config = hoist_destinations_find (
     HOIST_DESTINATION_CHOOSER (widget)->destinations, g_variant_get_string (parameter, NULL));
 
-  gtk_window_present (GTK_WINDOW (hoist_destination_editor_new (close_popover (widget), config)));
+  hoist_destination_editor_show (close_popover (widget), config);
 }
 
 static void

@@ -51,6 +51,7 @@ struct _HoistDestinationEditor
   const HoistPreset *preset;
   HoistConfig *base;    /* what is being edited or imported */
   HoistConfig *trusted; /* holds the consent that was given here */
+  char *known_folder; /* what the folder row shows unless the user has typed there */
   Goal goal;
   gboolean connects; /* the answers have not changed since they were saved or tested */
   gboolean in_browser;
@@ -114,6 +115,13 @@ show_step (HoistDestinationEditor *self, Step step)
     gtk_widget_grab_focus (GTK_WIDGET (self->name_row));
   else
     gtk_widget_grab_focus (GTK_WIDGET (self->form));
+}
+
+static void
+show_folder (HoistDestinationEditor *self, const char *folder)
+{
+  hoist_config_set (&self->known_folder, folder);
+  gtk_editable_set_text (self->folder_row, folder);
 }
 
 static void
@@ -184,7 +192,7 @@ on_connected (gpointer owner, gpointer data, const GError *error)
     gtk_editable_set_text (self->name_row, attempt->free_name);
   /* A pasted address may name a folder. */
   if (self->step == STEP_CONNECTION || !g_str_equal (folder, self->base->folder))
-    gtk_editable_set_text (self->folder_row, folder);
+    show_folder (self, folder);
 
   self->connects = TRUE;
   pursue_goal (self);
@@ -244,7 +252,11 @@ sign_in_with_browser (HoistDestinationEditor *self, const HoistConfig *config)
 static gboolean
 take_details (HoistDestinationEditor *self, HoistConfig *config, GError **error)
 {
-  char *folder = hoist_address_clean_folder (gtk_editable_get_text (self->folder_row), error);
+  const char *text = gtk_editable_get_text (self->folder_row);
+  /* Spaces around typed text are a slip, but a folder on the server may really have them. */
+  g_autofree char *trimmed =
+    g_str_equal (text, self->known_folder) ? g_strdup (text) : hoist_address_trim (text, error);
+  char *folder = trimmed != NULL ? hoist_address_clean_folder (trimmed, error) : NULL;
 
   if (folder == NULL)
     return FALSE;
@@ -294,7 +306,7 @@ report_success (HoistDestinationEditor *self, const HoistConfig *config)
 static void
 on_folder_chosen (HoistDestinationEditor *self, const HoistConfig *config)
 {
-  gtk_editable_set_text (self->folder_row, config->folder);
+  show_folder (self, config->folder);
 }
 
 static void
@@ -439,10 +451,13 @@ add_providers (HoistDestinationEditor *self)
 }
 
 HoistDestinationEditor *
-hoist_destination_editor_new (GtkWindow *parent, const HoistConfig *config)
+hoist_destination_editor_show (GtkWindow *parent, const HoistConfig *config)
 {
   HoistDestinationEditor *self =
     g_object_new (HOIST_TYPE_DESTINATION_EDITOR, "transient-for", parent, NULL);
+
+  /* First, because GTK 4.8 forgets the accessible role of a window that gets a focus earlier. */
+  gtk_window_present (GTK_WINDOW (self));
 
   if (config == NULL)
     {
@@ -454,7 +469,7 @@ hoist_destination_editor_new (GtkWindow *parent, const HoistConfig *config)
   self->base = hoist_config_copy (config);
   use_preset (self, hoist_preset_for_config (config));
   gtk_editable_set_text (self->name_row, config->name);
-  gtk_editable_set_text (self->folder_row, config->folder);
+  show_folder (self, config->folder);
   self->connects = config->id != NULL;
   show_step (self, config->id != NULL ? STEP_EDIT : STEP_CONNECTION);
   return self;
@@ -472,7 +487,7 @@ hoist_destination_editor_mend (HoistDestinationEditor *self, const GError *error
 void
 hoist_show_add_destination (GtkWindow *parent)
 {
-  gtk_window_present (GTK_WINDOW (hoist_destination_editor_new (parent, NULL)));
+  hoist_destination_editor_show (parent, NULL);
 }
 
 static void
@@ -482,6 +497,7 @@ hoist_destination_editor_finalize (GObject *object)
 
   g_clear_pointer (&self->base, hoist_config_free);
   g_clear_pointer (&self->trusted, hoist_config_free);
+  g_free (self->known_folder);
 
   G_OBJECT_CLASS (hoist_destination_editor_parent_class)->finalize (object);
 }

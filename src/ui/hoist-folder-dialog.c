@@ -131,10 +131,19 @@ select_action (GtkWidget *widget, const char *name, GVariant *parameter)
   gtk_window_destroy (GTK_WINDOW (widget));
 }
 
+static char *
+get_new_name (AdwMessageDialog *dialog)
+{
+  GtkEditable *entry = GTK_EDITABLE (adw_message_dialog_get_extra_child (dialog));
+  g_autofree char *text = hoist_address_trim (gtk_editable_get_text (entry), NULL);
+
+  return text != NULL ? hoist_address_clean_folder (text, NULL) : NULL;
+}
+
 static void
 on_name_changed (GtkEditable *entry, AdwMessageDialog *dialog)
 {
-  g_autofree char *name = hoist_address_clean_folder (gtk_editable_get_text (entry), NULL);
+  g_autofree char *name = get_new_name (dialog);
   gboolean is_one_name = name != NULL && *name != '\0' && strchr (name, '/') == NULL;
 
   adw_message_dialog_set_response_enabled (dialog, "agree", is_one_name);
@@ -146,7 +155,9 @@ on_name_changed (GtkEditable *entry, AdwMessageDialog *dialog)
 static void
 on_name_given (HoistFolderDialog *self, const char *response, AdwMessageDialog *dialog)
 {
-  browse (self, gtk_editable_get_text (GTK_EDITABLE (adw_message_dialog_get_extra_child (dialog))));
+  g_autofree char *name = get_new_name (dialog);
+
+  browse (self, name);
 }
 
 static void

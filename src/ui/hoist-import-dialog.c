@@ -49,11 +49,11 @@ run_search (gpointer data, GCancellable *cancellable, GError **error)
 static void
 on_row_activated (HoistImportDialog *self, GObject *row)
 {
-  HoistDestinationEditor *editor = hoist_destination_editor_new (
-    gtk_window_get_transient_for (GTK_WINDOW (self)), g_object_get_data (row, "config"));
+  GtkWindow *parent = gtk_window_get_transient_for (GTK_WINDOW (self));
+  g_autoptr (HoistConfig) config = hoist_config_copy (g_object_get_data (row, "config"));
 
   gtk_window_destroy (GTK_WINDOW (self));
-  gtk_window_present (GTK_WINDOW (editor));
+  hoist_destination_editor_show (parent, config);
 }
 
 static GtkWidget *

@@ -71,9 +71,8 @@ hoist_mend_hold (GtkWindow *parent, HoistUploader *uploader)
     return;
 
   saved = hoist_destinations_find (hoist_destinations_get_default (), hold->config->id);
-  editor = hoist_destination_editor_new (parent, saved != NULL ? saved : hold->config);
+  editor = hoist_destination_editor_show (parent, saved != NULL ? saved : hold->config);
   hoist_destination_editor_mend (editor, hold->error, saved != NULL);
   g_signal_connect_object (editor, "connected", G_CALLBACK (hoist_uploader_mend), uploader,
                            G_CONNECT_SWAPPED);
-  gtk_window_present (GTK_WINDOW (editor));
 }
