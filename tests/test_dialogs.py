@@ -4,6 +4,7 @@ import re
 import urllib.request
 
 import pytest
+
 from support import FOLDER, faults, make_tree
 from support.dialogs import (
     choose,
@@ -219,7 +220,9 @@ def test_plain_http_needs_a_yes(desktop, target, proxy):
     # This leads to the same loopback port, but Hoist does not take it for this computer.
     address = target.dest.replace("127.0.0.1", "0.0.0.0")
     app = desktop.launch()
-    start_adding(app, "WebDAV", {"Server": address, "User": server.user, "Password": server.password})
+    start_adding(
+        app, "WebDAV", {"Server": address, "User": server.user, "Password": server.password}
+    )
 
     press(app, "WebDAV", "Connect")
     press(app, question, "Cancel")
@@ -251,7 +254,9 @@ def test_import(desktop, target):
     server = target.server
     desktop.hoist.secrets.add(server.password)
     secrets = start_keyring(desktop)
-    remotes = f"[drive]\ntype = drive\n[lab]\ntype = s3\nprovider = Minio\nendpoint = {server.url}\n"
+    remotes = (
+        f"[drive]\ntype = drive\n[lab]\ntype = s3\nprovider = Minio\nendpoint = {server.url}\n"
+    )
     remotes += f"access_key_id = {server.user}\nsecret_access_key = {server.password}\n"
     profiles = "[work]\naws_access_key_id = AKIA\naws_secret_access_key = unused\n"
     files = {".config/rclone/rclone.conf": remotes.encode(), ".aws/credentials": profiles.encode()}

@@ -4,18 +4,19 @@ import json
 import re
 
 import pytest
+
 from support import faults, make_tree
 from support.dialogs import (
     PHOTOS,
     choose,
-    finish_adding,
-    showing,
-    start_adding,
     dialog,
     fill_in,
+    finish_adding,
     press,
     save,
     saved,
+    showing,
+    start_adding,
     start_keyring,
     upload_photos,
     wait_for_photos,

@@ -4,6 +4,7 @@ import html
 import re
 
 import pytest
+
 from support import REPOSITORY, under
 from support.dialogs import (
     choose,

@@ -43,7 +43,8 @@ listing_clear (Listing *listing)
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (Listing, listing_clear)
 
 static gboolean
-list (HoistBrowse *self, const char *path, Listing *listing, GCancellable *cancellable, GError **error)
+list (
+  HoistBrowse *self, const char *path, Listing *listing, GCancellable *cancellable, GError **error)
 {
   HoistDestinationClass *klass = HOIST_DESTINATION_GET_CLASS (self->destination);
   HoistFolder folder = { path, listing->id };
@@ -71,7 +72,11 @@ find_entry (const Listing *listing, const char *name)
 }
 
 static gboolean
-make (HoistBrowse *self, const HoistTarget *target, char **id, GCancellable *cancellable, GError **error)
+make (HoistBrowse *self,
+      const HoistTarget *target,
+      char **id,
+      GCancellable *cancellable,
+      GError **error)
 {
   HoistDestinationClass *klass = HOIST_DESTINATION_GET_CLASS (self->destination);
 
@@ -84,7 +89,8 @@ make (HoistBrowse *self, const HoistTarget *target, char **id, GCancellable *can
 
 /* Lists @path. It looks at the parent only to learn the folder's id, or to make the folder. */
 static gboolean
-visit (HoistBrowse *self, const char *path, Listing *listing, GCancellable *cancellable, GError **error)
+visit (
+  HoistBrowse *self, const char *path, Listing *listing, GCancellable *cancellable, GError **error)
 {
   gboolean has_ids = hoist_destination_get_features (self->destination)->folders_have_ids;
   gboolean creates = self->new_name != NULL;

@@ -228,8 +228,8 @@ hoist_connection_form_reset (HoistConnectionForm *self,
     }
 
   gtk_widget_set_visible (self->browser_button, preset->signs_in_with_browser);
-  adw_preferences_group_set_title (self->credentials_group,
-                                   preset->signs_in_with_browser ? _("Or Sign In by Hand") : "");
+  adw_preferences_group_set_title (
+    self->credentials_group, preset->signs_in_with_browser ? _("Or Use an App Password") : "");
   gtk_widget_set_visible (GTK_WIDGET (self->profile_note), FALSE);
   show_example (self);
   update_notes (self);

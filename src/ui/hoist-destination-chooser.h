@@ -5,10 +5,7 @@
 #include <adwaita.h>
 
 #define HOIST_TYPE_DESTINATION_CHOOSER (hoist_destination_chooser_get_type ())
-G_DECLARE_FINAL_TYPE (HoistDestinationChooser,
-                      hoist_destination_chooser,
-                      HOIST,
-                      DESTINATION_CHOOSER,
-                      AdwBin)
+G_DECLARE_FINAL_TYPE (
+  HoistDestinationChooser, hoist_destination_chooser, HOIST, DESTINATION_CHOOSER, AdwBin)
 
 void hoist_destination_chooser_popup (HoistDestinationChooser *self);

@@ -51,7 +51,7 @@ struct _HoistDestinationEditor
   const HoistPreset *preset;
   HoistConfig *base;    /* what is being edited or imported */
   HoistConfig *trusted; /* holds the consent that was given here */
-  char *known_folder; /* what the folder row shows unless the user has typed there */
+  char *known_folder;   /* what the folder row shows unless the user has typed there */
   Goal goal;
   gboolean connects; /* the answers have not changed since they were saved or tested */
   gboolean in_browser;

@@ -12,7 +12,8 @@ G_DECLARE_FINAL_TYPE (
   HoistDestinationEditor, hoist_destination_editor, HOIST, DESTINATION_EDITOR, HoistDialog)
 
 /* Without @config it starts at the list of providers. One without an id is a draft to add. */
-HoistDestinationEditor *hoist_destination_editor_show (GtkWindow *parent, const HoistConfig *config);
+HoistDestinationEditor *hoist_destination_editor_show (GtkWindow *parent,
+                                                       const HoistConfig *config);
 /* Narrows it to the connection, and shows what is wrong with that. */
 void
 hoist_destination_editor_mend (HoistDestinationEditor *self, const GError *error, gboolean saves);

@@ -71,6 +71,13 @@ new_row (HoistImportDialog *self, HoistImport *import)
   return row;
 }
 
+static int
+compare_usability (gconstpointer a, gconstpointer b)
+{
+  return ((*(HoistImport *const *) a)->config == NULL) -
+         ((*(HoistImport *const *) b)->config == NULL);
+}
+
 static void
 on_searched (gpointer owner, gpointer data, const GError *error)
 {
@@ -86,11 +93,11 @@ on_searched (gpointer owner, gpointer data, const GError *error)
 
   while ((old = gtk_list_box_get_row_at_index (self->list, 0)) != NULL)
     gtk_list_box_remove (self->list, GTK_WIDGET (old));
+  g_ptr_array_sort (search->found, compare_usability);
   for (guint i = 0; i < search->found->len; i++)
     gtk_list_box_append (self->list, new_row (self, g_ptr_array_index (search->found, i)));
 
-  hoist_dialog_show_page (self->stack,
-                               search->found->len > 0 ? self->list_page : self->empty_page);
+  hoist_dialog_show_page (self->stack, search->found->len > 0 ? self->list_page : self->empty_page);
   if (search->found->len > 0)
     gtk_widget_grab_focus (GTK_WIDGET (gtk_list_box_get_row_at_index (self->list, 0)));
 }

@@ -21,7 +21,9 @@ def dialog(app, title):
     """Waits for the window with that title."""
     app.window(re.escape(title))
     return app.wait_for(
-        lambda: next((node for node, name, depth in app.walk() if (name, depth) == (title, 1)), None),
+        lambda: next(
+            (node for node, name, depth in app.walk() if (name, depth) == (title, 1)), None
+        ),
         f"the dialog {title!r}",
     )
 
@@ -85,7 +87,9 @@ def saved(desktop):
 def save(desktop, name, kind="webdav", **settings):
     """Saves a destination without a secret, and makes it the current one."""
     key = f"id-{len(saved(desktop))}"
-    lines = [f"{k.replace('_', '-')}={v}" for k, v in dict(name=name, kind=kind, **settings).items()]
+    lines = [
+        f"{k.replace('_', '-')}={v}" for k, v in dict(name=name, kind=kind, **settings).items()
+    ]
     saved_path(desktop).parent.mkdir(exist_ok=True)
     with saved_path(desktop).open("a", encoding="utf-8") as file:
         file.write("\n".join([f"[{key}]", *lines, ""]))
