@@ -171,9 +171,11 @@ hoist_channel_cancel_all (HoistChannel *self)
   g_object_unref (self->scans);
   self->scans = g_cancellable_new ();
 
-  hoist_scheduler_cancel_all (self->scheduler);
   _hoist_channel_clear_obstacles (self);
   hoist_gate_rest (self->gate);
+  if (self->chores != NULL && g_hash_table_size (self->chores) > 0)
+    hoist_gate_open (self->gate);
+  hoist_scheduler_cancel_all (self->scheduler);
 }
 
 static void

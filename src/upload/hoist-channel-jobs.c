@@ -249,9 +249,9 @@ add_chore (HoistChannel *self, gboolean urgent, HoistJobFunc func, Chore plan)
   if (self->chores == NULL)
     self->chores = g_hash_table_new_full (NULL, NULL, chore_free, NULL);
   g_hash_table_add (self->chores, chore);
-  hoist_scheduler_add_chore (self->scheduler, urgent, func, chore);
-  if (!self->paused && !self->giving_up && !self->closing)
+  if (!self->paused && !self->closing)
     hoist_gate_open (self->gate);
+  hoist_scheduler_add_chore (self->scheduler, urgent, func, chore);
   _hoist_channel_wake (self);
 }
 

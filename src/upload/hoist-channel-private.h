@@ -20,7 +20,7 @@ struct _HoistChannel
   gboolean running;
   gboolean run_again;
   gboolean paused;
-  gboolean giving_up; /* after Cancel All, chores do not wait for the server */
+  gboolean giving_up; /* after Cancel All, chores get one try at the server */
   gboolean closing;
   char *stop_message;
 

@@ -147,7 +147,8 @@ _hoist_channel_update_flow (HoistChannel *self)
 
   _hoist_channel_update_limit (self);
   hoist_scheduler_set_closed (self->scheduler,
-                              !hoist_gate_is_open (self->gate) && !self->giving_up);
+                              !hoist_gate_is_open (self->gate) &&
+                                (!self->giving_up || hoist_gate_is_connecting (self->gate)));
   if (link != NULL && self->attempts.length == 0 &&
       (!self->running || self->paused || needs_user (self)))
     hoist_site_rest (link->site);

@@ -204,6 +204,7 @@ hoist_gate_open (HoistGate *self)
   g_task_set_source_tag (task, hoist_gate_open);
   g_task_set_task_data (task, connection, connection_free);
   g_task_run_in_thread (task, connect_in_thread);
+  g_signal_emit_by_name (self, "changed");
 }
 
 void

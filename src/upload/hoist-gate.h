@@ -5,7 +5,7 @@
 #include "upload/hoist-link.h"
 #include "upload/hoist-uploader.h"
 
-/* Signal "changed": it has opened or closed. */
+/* Signal "changed": it has opened, closed or begun to connect. */
 #define HOIST_TYPE_GATE (hoist_gate_get_type ())
 G_DECLARE_FINAL_TYPE (HoistGate, hoist_gate, HOIST, GATE, GObject)
 

@@ -287,6 +287,16 @@ hoist_history_load_entries (HoistJournal *journal, HoistDrop *drop, GArray *arri
   return arrivals->len > 0;
 }
 
+static char *
+describe_target (const HoistConfig *config)
+{
+  gboolean has_address = config->typed && config->kind != HOIST_KIND_TRY_OUT;
+  g_autofree char *root =
+    has_address ? hoist_config_get_location (config) : g_strdup (config->name);
+
+  return g_build_path ("/", root, config->folder, NULL);
+}
+
 static void
 free_summary (gpointer data)
 {
@@ -338,7 +348,7 @@ hoist_history_summarize (HoistJournal *journal)
 
       summary = g_new0 (HoistDropSummary, 1);
       summary->paths = g_steal_pointer (&drop->paths);
-      summary->destination = g_build_path ("/", drop->config->name, drop->config->folder, NULL);
+      summary->destination = describe_target (drop->config);
       summary->created = drop->since / G_USEC_PER_SEC;
       summary->running = !drop->finished && hoist_locks_is_held_elsewhere (outsider, drop->id);
       summary->scanned = TRUE;
