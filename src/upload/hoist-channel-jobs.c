@@ -336,6 +336,9 @@ end_sweep (HoistChannel *self, Attempt *attempt)
 
   if (attempt->entry == drop->root)
     drop->has_strays = attempt->error != NULL;
+  if (attempt->entry == drop->root && drop->has_strays)
+    g_signal_emit_by_name (self, "notice",
+                           _("Parts of an unfinished file could not be removed from the server. Hoist tries again when it next resumes."));
   drop->left--;
   _hoist_channel_settle_drop (self, drop);
   finish_chore (self, attempt);

@@ -35,6 +35,8 @@ hoist_channel_class_init (HoistChannelClass *klass)
   G_OBJECT_CLASS (klass)->finalize = hoist_channel_finalize;
   changed_signal = g_signal_new ("changed", HOIST_TYPE_CHANNEL, G_SIGNAL_RUN_LAST, 0, NULL, NULL,
                                  NULL, G_TYPE_NONE, 0);
+  g_signal_new ("notice", HOIST_TYPE_CHANNEL, G_SIGNAL_RUN_LAST, 0, NULL, NULL, NULL, G_TYPE_NONE,
+                1, G_TYPE_STRING);
 }
 
 void

@@ -5,7 +5,7 @@
 #include "upload/hoist-gate.h"
 #include "upload/hoist-ledger.h"
 
-/* Signal "changed": its entries, activity or hold. */
+/* Signals: "changed" for its entries, activity or hold; "notice" as for the uploader. */
 #define HOIST_TYPE_CHANNEL (hoist_channel_get_type ())
 G_DECLARE_FINAL_TYPE (HoistChannel, hoist_channel, HOIST, CHANNEL, GObject)
 

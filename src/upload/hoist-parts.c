@@ -192,7 +192,28 @@ resume (HoistCrew *self, const HoistRecord *record, gboolean *usable, GError **e
   /* Parts that are over the limit are kept only if one of their size has been seen to pass. */
   *usable = failure == NULL && (self->part_size <= choose_part_size (transfer) ||
                                 self->parts.list[0].stored == self->parts.list[0].length);
+  /* A temporary name may still be locked by the request that broke off. */
+  *usable &= link->features->max_parts > 1 || count_stored (&self->parts) > 0;
   transfer->work->advanced |= *usable && count_stored (&self->parts) > journalled;
+  return TRUE;
+}
+
+/* What the server will not let go of yet is filed under another key, for the sweep at the end. */
+static gboolean
+discard (HoistWork *work, const HoistRecord *record, GError **error)
+{
+  HoistRecord stray = *record;
+
+  if (abort_upload (work, record, error))
+    return TRUE;
+  if (!g_error_matches (*error, HOIST_ERROR, HOIST_ERROR_SERVER) &&
+      !g_error_matches (*error, HOIST_ERROR, HOIST_ERROR_FORBIDDEN))
+    return FALSE;
+
+  g_clear_error (error);
+  stray.folder = hoist_hash_pair (record->id, "");
+  stray.owner = hoist_entry_get_id (work->entry);
+  hoist_journal_save_record (work->link->journal, &stray, HOIST_SAVE_SOON);
   return TRUE;
 }
 
@@ -212,7 +233,7 @@ resume_or_begin (HoistCrew *self, GError **error)
       return TRUE;
     }
 
-  return (record->state == HOIST_RECORD_NONE || abort_upload (transfer->work, record, error)) &&
+  return (record->state == HOIST_RECORD_NONE || discard (transfer->work, record, error)) &&
          begin (self, error);
 }
 

@@ -82,12 +82,18 @@ typedef struct
   char *message;
 } Notice;
 
+static void
+on_notice (HoistUploader *self, const char *message)
+{
+  g_signal_emit_by_name (self, "notice", message);
+}
+
 static gboolean
 on_notice_due (gpointer data)
 {
   g_autofree Notice *notice = data;
 
-  g_signal_emit_by_name (notice->uploader, "notice", notice->message);
+  on_notice (notice->uploader, notice->message);
   g_object_unref (notice->uploader);
   g_free (notice->message);
   return G_SOURCE_REMOVE;
@@ -271,6 +277,7 @@ get_channel (HoistUploader *self, const HoistConfig *config)
   added = hoist_channel_new (config, self->journal, &self->ledger, self->dry_run);
   g_ptr_array_add (self->channels, added);
   g_signal_connect_object (added, "changed", G_CALLBACK (on_changed), self, G_CONNECT_SWAPPED);
+  g_signal_connect_object (added, "notice", G_CALLBACK (on_notice), self, G_CONNECT_SWAPPED);
   apply_search (self, added);
   for (int state = 0; state < HOIST_N_JOB_STATES; state++)
     g_list_store_append (self->queues[state],
