@@ -5,6 +5,7 @@ import sqlite3
 import threading
 
 import pytest
+
 from support import MIB, faults, make_tree, random_bytes, under
 
 pytestmark = pytest.mark.servers("nginx")
