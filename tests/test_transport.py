@@ -425,7 +425,7 @@ def forward_proxy(port):
         listener.daemon_threads = True
         threading.Thread(target=listener.serve_forever, args=[0.05], daemon=True).start()
         url = f"http://me:proxy-password@127.0.0.1:{listener.server_address[1]}"
-        yield {"http_proxy": url, "https_proxy": url}, lines
+        yield {"SYSTEM_PROXY": url}, lines
         listener.shutdown()
 
 

@@ -81,6 +81,9 @@ on_starting (HoistExchange *self)
 {
   SoupMessageHeaders *headers = soup_message_get_request_headers (self->message);
 
+  if (g_cancellable_is_cancelled (self->lane->cancellable))
+    return;
+
   self->started_at = g_get_monotonic_time ();
   if (self->request->body != NULL)
     soup_message_headers_set_content_length (headers, get_body_length (self));

@@ -30,6 +30,40 @@ typedef struct
   HoistReceipt receipt;
 } Call;
 
+/* Stands for the desktop's proxy settings, which not every build of GIO has a module for. */
+typedef GSimpleProxyResolver TestResolver;
+typedef GSimpleProxyResolverClass TestResolverClass;
+
+GType test_resolver_get_type (void);
+
+static gboolean
+is_supported (GProxyResolver *resolver)
+{
+  return TRUE;
+}
+
+static void
+test_resolver_iface_init (GProxyResolverInterface *iface)
+{
+  iface->is_supported = is_supported;
+}
+
+G_DEFINE_TYPE_WITH_CODE (TestResolver,
+                         test_resolver,
+                         G_TYPE_SIMPLE_PROXY_RESOLVER,
+                         G_IMPLEMENT_INTERFACE (G_TYPE_PROXY_RESOLVER, test_resolver_iface_init))
+
+static void
+test_resolver_class_init (TestResolverClass *klass)
+{
+}
+
+static void
+test_resolver_init (TestResolver *self)
+{
+  g_simple_proxy_resolver_set_default_proxy (self, g_getenv ("SYSTEM_PROXY"));
+}
+
 static const char *
 get_text (Call *call, const char *name)
 {
@@ -281,6 +315,10 @@ main (int argc, char **argv)
   GThreadPool *pool = g_thread_pool_new (run_call, NULL, -1, FALSE, NULL);
   g_autoptr (GCancellable) cancellable = g_cancellable_new ();
   char line[8192];
+
+  g_io_extension_point_register (G_PROXY_RESOLVER_EXTENSION_POINT_NAME);
+  g_io_extension_point_implement (G_PROXY_RESOLVER_EXTENSION_POINT_NAME, test_resolver_get_type (),
+                                  "test", 1000);
 
   hoist_config_set (&driver.config->url, argv[1]);
   hoist_config_set (&driver.config->user, g_getenv ("HOIST_USER"));

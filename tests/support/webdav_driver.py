@@ -8,6 +8,7 @@ import subprocess
 import threading
 import types
 
+from .hoist import NOT_INHERITED
 from .programs import REPOSITORY, built_program
 
 CODES = re.findall(
@@ -20,7 +21,7 @@ class Driver:
     """An answer's `error` is None, "CANCELLED" or the name of a code, such as "NOT_FOUND"."""
 
     def __init__(self, url, env):
-        inherited = {k: v for k, v in os.environ.items() if not k.lower().endswith("_proxy")}
+        inherited = {k: v for k, v in os.environ.items() if not NOT_INHERITED.fullmatch(k)}
         self._ids = itertools.count()
         self._answers = {}
         self._process = subprocess.Popen(
