@@ -6,7 +6,7 @@ import os
 
 import pytest
 
-pytest.register_assert_rewrite("support")
+pytest.register_assert_rewrite("support", "conformance.checks")
 
 from servers import SERVERS, MissingProgram  # noqa: E402
 from support import Hoist  # noqa: E402

@@ -4,6 +4,7 @@ import contextlib
 import json
 import shutil
 import threading
+import unicodedata
 
 from support import MIB, faults, files_of, under
 
@@ -23,11 +24,17 @@ def file_results(result):
     return set(result.count("result", kind="file"))
 
 
+def as_stored(target, path):
+    """Nextcloud composes the accents in every name that it is given."""
+    return unicodedata.normalize("NFC", path) if target.server.protocol == "nextcloud" else path
+
+
 def assert_rows_are_true(result, target, tree):
     """Each file of `tree` has either arrived and is completed, or is absent and failed for a reason."""
     stored = files_of(target.read())
     completed = {row["path"] for row in result.where(kind="file", state="completed")}
-    assert stored == {path: tree[path] for path in completed}
+    assert len(stored) == len(completed)
+    assert stored == {as_stored(target, path): tree[path] for path in completed}
     for path in files_of(tree).keys() - completed:
         assert result[path]["state"] == "failed"
         assert result[path]["error"]

@@ -5,11 +5,11 @@ import threading
 
 import pytest
 
-from support import MIB, faults, files_of, random_bytes, random_tree
+from support import MIB, faults, files_of, random_bytes, random_tree, read_tree
 
 from .checks import LARGE, LAST_YEAR, assert_left_for_resume, photos
 
-pytestmark = pytest.mark.servers("nginx", "apache", "rclone", "minio", "tus")
+pytestmark = pytest.mark.servers("nginx", "apache", "rclone", "nextcloud", "minio", "tus")
 
 
 def grow(path):
@@ -118,3 +118,17 @@ def test_an_unplugged_drive_is_waited_for(hoist, target, proxy, drop, back, moun
         away.replace(drive)
         hoist.resume(to=target)
     target.assert_holds(photos(tree))
+
+
+@pytest.mark.parametrize("change", [grow, os.unlink])
+def test_no_half_of_a_small_file_stays_after_it_has_changed(hoist, target, proxy, drop, change):
+    file = drop({"a": random_bytes(100_000)}) / "a"
+    proxy.on(faults.stall(0.5), when=target.carries_content)
+    process = hoist.start_upload(file.parent, to=target)
+    process.wait_for(lambda: any(request.received > 50_000 for request in proxy.log))
+    process.kill()
+    proxy.settle()
+
+    change(file)
+    hoist.resume(to=target, status=0 if file.exists() else 1)
+    assert files_of(target.read()) == files_of(photos(read_tree(file.parent)))

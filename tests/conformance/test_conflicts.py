@@ -91,6 +91,41 @@ def test_a_file_and_a_folder_never_replace_each_other(hoist, target, drop, choic
     target.assert_holds(photos(theirs | {"new": b"new"}))
 
 
+def test_skipping_a_folder_accounts_for_its_contents(hoist, target, drop):
+    target.seed({"photos/d": b"theirs"})
+    result = hoist.upload(drop({"d/e/inner": b"mine"}), "--on-conflict", "skip", to=target)
+    assert result["photos/d"]["result"] == "skipped-conflict"
+    assert result.count("state").keys() == {"completed", "skipped"}
+    target.assert_holds({"photos/d": b"theirs"})
+
+
+def test_keep_both_parts_a_file_from_a_folder(hoist, target, drop):
+    theirs = {"folder/inner": b"theirs", "file": b"theirs"}
+    target.seed(photos(theirs))
+    local = drop({"folder": b"mine", "file/d/inner": b"mine"})
+    for _ in range(2):
+        hoist.upload(local, "--on-conflict", "keep-both", to=target)
+        target.assert_holds(photos(theirs | {"folder (2)": b"mine", "file (2)/d/inner": b"mine"}))
+
+
+def test_a_taken_name_inside_a_hidden_folder(hoist, target, drop):
+    theirs = {".git/objects/a": b"theirs", ".git/.b": b"theirs"}
+    target.seed(photos(theirs))
+    result = hoist.upload(drop(dict.fromkeys(theirs, b"mine")), to=target, status=1)
+    assert result.count("code", state="failed") == {"exists": 2}
+    target.assert_holds(photos(theirs))
+
+
+@pytest.mark.servers("nginx", "apache", "rclone")
+@pytest.mark.parametrize("name", [b"caf\xe9", b"a\x01b", b"a\nb", b"a&b<c", b"100%", b"]]>"])
+def test_a_strangers_odd_name_does_not_spoil_a_listing(hoist, target, drop, name):
+    theirs = {os.fsdecode(name): b"theirs", "z": b"theirs"}
+    target.seed(photos(theirs))
+    result = hoist.upload(drop({"new": b"new", "z": b"mine"}), to=target, status=1)
+    assert result.count("code", state="failed") == {"exists": 1}
+    target.assert_holds(photos(theirs | {"new": b"new"}))
+
+
 def test_a_dry_run_tells_and_changes_nothing(hoist, target, clashing, drop):
     drop({"fresh/b": b"b"})
     result = hoist.upload(clashing, "--dry-run", to=target, status=None)
@@ -162,7 +197,7 @@ def test_a_listing_that_fails_is_not_taken_for_an_empty_folder(hoist, target, pr
     assert target.read().items() >= photos(THEIRS).items()
 
 
-@pytest.mark.servers("apache", "minio")
+@pytest.mark.servers("apache", "nextcloud", "minio")
 def test_a_name_that_is_taken_at_the_last_moment_is_a_conflict(hoist, target, proxy, drop):
     def get_there_first(request):
         target.seed({"photos/a": b"theirs"})

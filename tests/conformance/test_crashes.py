@@ -112,7 +112,7 @@ def test_several_processes_share_a_journal(hoist, target, drop):
     )
 
 
-@pytest.mark.servers("nginx", "rclone", "minio", "tus")
+@pytest.mark.servers("nginx", "rclone", "nextcloud", "minio", "tus")
 def test_several_processes_send_no_file_twice(hoist, target, proxy, drop):
     local = drop(TREE)
     release = threading.Event()

@@ -22,7 +22,7 @@ from .checks import (
 TREE = random_tree(12, folders=2)
 CAP = 10_000_000
 # For what takes seconds of waiting: one server for each kind of destination.
-one_of_each = pytest.mark.servers("nginx", "minio", "tus")
+one_of_each = pytest.mark.servers("nginx", "nextcloud", "minio", "tus")
 
 
 def s3_error(code):
@@ -110,6 +110,23 @@ def test_parts_shrink_below_a_cap(hoist, target, proxy, drop, by_reset):
     proxy.on(faults.cap(CAP, by_reset), times=None)
     hoist.upload(local, to=target)
     assert_arrived(target, tree)
+
+
+@pytest.mark.needs("parts")
+def test_a_spell_of_resets_costs_no_finished_work(hoist, target, proxy, drop):
+    """Nor is it taken for a cap, which would slow down every later upload."""
+    tree = {"large": random_bytes(LARGE)}
+    is_tus = target.server.protocol == "tus"
+    first = faults.cut(0.5) if is_tus else faults.slow()
+    proxy.on(first, when=target.carries_content)
+    proxy.on(faults.reset(), when=target.carries_content, times=5)
+    hoist.upload(drop(tree), "--parallel", 1, to=target)
+
+    assert sum(request.received for request in content_requests(proxy, target)) < LARGE + MIB
+    target.assert_holds(photos(tree))
+    proxy.clear()
+    hoist.upload(drop(tree, "later"), to=target)
+    assert len(content_requests(proxy, target)) <= 6
 
 
 @pytest.mark.lacks("parts")

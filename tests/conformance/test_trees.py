@@ -22,6 +22,7 @@ from .checks import (
     LARGE,
     LAST_YEAR,
     SENT,
+    as_stored,
     assert_rows_are_true,
     content_requests,
     file_results,
@@ -96,12 +97,21 @@ def test_awkward_names_arrive_exactly(hoist, target, drop):
 
 @pytest.mark.needs("conflicts")
 def test_awkward_names_are_recognised_on_a_second_drop(hoist, target, drop):
-    local = drop(named(AWKWARD_NAMES))
+    tree = named([*AWKWARD_NAMES, "from a Mac/cafe\u0301/re\u0301sume\u0301"])
+    local = drop(tree)
     hoist.upload(local, to=target)
     assert file_results(hoist.upload(local, to=target)) <= ALREADY_THERE
     forget_journal(hoist)
     assert file_results(hoist.upload(local, to=target)) <= ALREADY_THERE
-    target.assert_holds(photos(named(AWKWARD_NAMES)))
+    target.assert_holds({as_stored(target, path): data for path, data in photos(tree).items()})
+
+
+@pytest.mark.lacks("conflicts")
+def test_without_listings_a_second_drop_sends_only_what_is_new(hoist, target, drop):
+    tree = random_tree(5, folders=1)
+    hoist.upload(drop(tree), to=target)
+    hoist.upload(drop({"new": b"new"}), to=target)
+    target.assert_holds(photos(tree | {"new": b"new"}))
 
 
 @pytest.mark.parametrize("kind", NEAR_TWINS)

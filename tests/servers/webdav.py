@@ -109,6 +109,7 @@ class Apache(Server):
             LimitRequestBody 0
             <Directory {self.data}>
               Dav On
+              AllowOverride None
               AuthName files
               {self.sign_in()}
               Require valid-user
