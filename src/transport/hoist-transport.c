@@ -21,6 +21,7 @@ struct _HoistTransport
   GObject parent_instance;
 
   GUri *origin;
+  gboolean is_local;
   gboolean allow_plain_http;
   HoistTrust *trust;
   HoistSignIn *sign_in; /* may be NULL */
@@ -52,8 +53,7 @@ hoist_transport_finalize (GObject *object)
 {
   HoistTransport *self = HOIST_TRANSPORT (object);
 
-  for (gsize i = 0; i < G_N_ELEMENTS (self->idle_lanes); i++)
-    g_queue_clear_full (&self->idle_lanes[i], (GDestroyNotify) hoist_lane_free);
+  hoist_transport_close_idle (self);
   g_clear_pointer (&self->origin, g_uri_unref);
   g_clear_pointer (&self->trust, hoist_trust_free);
   g_clear_pointer (&self->sign_in, hoist_sign_in_free);
@@ -144,6 +144,7 @@ hoist_transport_new (const HoistTransportOptions *options, GError **error)
   if (self->trust == NULL)
     return NULL;
 
+  self->is_local = hoist_host_is_loopback (g_uri_get_host (self->origin));
   self->allow_plain_http = options->allow_plain_http;
   if (options->user != NULL && options->password != NULL)
     self->sign_in = hoist_sign_in_new (options->user, options->password);
@@ -163,21 +164,38 @@ hoist_transport_set_observer (HoistTransport *self,
   self->observer_data = user_data;
 }
 
-static HoistLane *
-take_lane (HoistTransport *self, gboolean use_proxy)
+static void
+close_lanes_idle_since (HoistTransport *self, gint64 time)
 {
-  GQueue *idle = &self->idle_lanes[use_proxy];
-  gint64 too_old = g_get_monotonic_time () - MAX_IDLE_US;
-  GSList *expired = NULL;
+  GSList *closing = NULL;
   HoistLane *lane;
 
   g_mutex_lock (&self->mutex);
-  while ((lane = g_queue_peek_tail (idle)) != NULL && lane->idle_since < too_old)
-    expired = g_slist_prepend (expired, g_queue_pop_tail (idle));
-  lane = g_queue_pop_head (idle);
+  for (gsize i = 0; i < G_N_ELEMENTS (self->idle_lanes); i++)
+    while ((lane = g_queue_peek_tail (&self->idle_lanes[i])) != NULL && lane->idle_since < time)
+      closing = g_slist_prepend (closing, g_queue_pop_tail (&self->idle_lanes[i]));
   g_mutex_unlock (&self->mutex);
 
-  g_slist_free_full (expired, (GDestroyNotify) hoist_lane_free);
+  g_slist_free_full (closing, (GDestroyNotify) hoist_lane_free);
+}
+
+void
+hoist_transport_close_idle (HoistTransport *self)
+{
+  close_lanes_idle_since (self, G_MAXINT64);
+}
+
+static HoistLane *
+take_lane (HoistTransport *self, gboolean use_proxy)
+{
+  HoistLane *lane;
+
+  close_lanes_idle_since (self, g_get_monotonic_time () - MAX_IDLE_US);
+
+  g_mutex_lock (&self->mutex);
+  lane = g_queue_pop_head (&self->idle_lanes[use_proxy]);
+  g_mutex_unlock (&self->mutex);
+
   return lane != NULL ? lane : hoist_lane_new (use_proxy);
 }
 
@@ -241,7 +259,9 @@ send_on_lane (
   HoistTransport *self, Delivery *delivery, SoupMessage *message, gboolean *again, GError **error)
 {
   /* What is meant for this machine must not leave it. */
-  gboolean use_proxy = !hoist_host_is_loopback (g_uri_get_host (delivery->uri));
+  gboolean use_proxy = hoist_uri_same_origin (delivery->uri, self->origin)
+                         ? !self->is_local
+                         : !hoist_host_is_loopback (g_uri_get_host (delivery->uri));
   HoistExchange exchange = {
     .lane = delivery->needs_new_lane ? hoist_lane_new (use_proxy) : take_lane (self, use_proxy),
     .trust = self->trust,
@@ -280,7 +300,7 @@ check_private (HoistTransport *self, GUri *uri, GError **error)
       return FALSE;
     }
 
-  if (!is_plain (uri) || self->allow_plain_http || hoist_host_is_loopback (g_uri_get_host (uri)))
+  if (!is_plain (uri) || self->allow_plain_http || self->is_local)
     return TRUE;
 
   g_set_error (error, HOIST_ERROR, HOIST_ERROR_PLAIN_HTTP,

@@ -71,6 +71,9 @@ void hoist_transport_set_observer (HoistTransport *self,
                                    HoistRequestObserver observer,
                                    gpointer user_data);
 
+/* Closes the connections that are not in use. Never waits for the network. */
+void hoist_transport_close_idle (HoistTransport *self);
+
 /* Any status is a reply; an error means that there was none to trust. Redirects within the origin
  * keep method and body; one to a login page or another origin is an error. Once the password has
  * been refused, this transport never sends it again. */
