@@ -16,8 +16,7 @@ typedef struct
 typedef enum
 {
   HOIST_PLACE_NONE,
-  HOIST_PLACE_LANE,      /* its parent's until that completes, then the scheduler's */
-  HOIST_PLACE_PARKED,    /* its turn came while it was paused */
+  HOIST_PLACE_LANE,      /* its parent's, the scheduler's, or a parked one */
   HOIST_PLACE_DEFERRED,  /* the record's value is its place among the timers */
   HOIST_PLACE_CANCELLED, /* in its parent's list of those */
 } HoistPlace;
@@ -43,12 +42,13 @@ typedef struct
   HoistJobId next;
   guint state : 2;
   guint kind : 2;
-  guint place : 3;
+  guint place : 2;
   guint front : 1;  /* it or a dependant was moved to the front */
   guint pinned : 1; /* it was itself */
   guint forgotten : 1;
-  guint cascading : 1; /* its dependants have yet to follow a cancel or a retry */
-  guint reviving : 1;  /* it was a retry */
+  guint cascading : 1;    /* its dependants have yet to follow a cancel or a retry */
+  guint reviving : 1;     /* it was a retry */
+  guint pause_round : 16; /* it is paused if this is the scheduler's */
 } HoistRecord;
 
 G_STATIC_ASSERT (sizeof (HoistRecord) <= 32);

@@ -41,20 +41,13 @@ interrupt_all (HoistScheduler *self, HoistInterrupt interrupt)
     g_cancellable_cancel (g_ptr_array_index (cancellables, i));
 }
 
-static void
-unpark (HoistScheduler *self, HoistJobId id)
-{
-  _hoist_scheduler_unlink (self, id);
-  _hoist_scheduler_link (self, id, TRUE);
-}
-
 void
 hoist_scheduler_pause (HoistScheduler *self, HoistJobId id)
 {
   g_return_if_fail (_hoist_scheduler_has_job (self, id));
 
   if (is_in (self, id, HOIST_JOB_READY) || is_in (self, id, HOIST_JOB_RUNNING))
-    g_hash_table_add (self->paused_jobs, GUINT_TO_POINTER (id));
+    _hoist_scheduler_record (self, id)->pause_round = self->pause_round;
   if (is_in (self, id, HOIST_JOB_RUNNING))
     interrupt_job (self, id, HOIST_INTERRUPT_PAUSE);
 }
@@ -71,9 +64,13 @@ hoist_scheduler_resume (HoistScheduler *self, HoistJobId id)
 {
   g_return_if_fail (_hoist_scheduler_has_job (self, id));
 
-  g_hash_table_remove (self->paused_jobs, GUINT_TO_POINTER (id));
-  if (_hoist_scheduler_record (self, id)->place == HOIST_PLACE_PARKED)
-    unpark (self, id);
+  HoistRecord *job = _hoist_scheduler_record (self, id);
+  if (job->pause_round == self->pause_round && job->place == HOIST_PLACE_LANE)
+    {
+      _hoist_scheduler_unlink (self, id);
+      _hoist_scheduler_link (self, id, TRUE);
+    }
+  job->pause_round = 0;
   _hoist_scheduler_wake (self);
 }
 
@@ -81,9 +78,15 @@ void
 hoist_scheduler_resume_all (HoistScheduler *self)
 {
   self->paused = FALSE;
-  g_hash_table_remove_all (self->paused_jobs);
-  while (self->parked.tail != HOIST_NO_JOB)
-    unpark (self, self->parked.tail);
+  if (++self->pause_round == 0)
+    {
+      for (HoistJobId id = 1; id <= self->table.last_id; id++)
+        _hoist_scheduler_record (self, id)->pause_round = 0;
+      self->pause_round = 1;
+    }
+
+  for (guint i = 0; i < HOIST_N_LANES; i++)
+    hoist_lane_splice (&self->lanes[i], &self->table, &self->parked[i], TRUE);
   _hoist_scheduler_wake (self);
 }
 

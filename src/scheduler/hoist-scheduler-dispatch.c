@@ -165,11 +165,10 @@ peek_lane (HoistScheduler *self, guint lane)
           _hoist_scheduler_unlink (self, id);
           _hoist_scheduler_link (self, id, FALSE);
         }
-      else if (g_hash_table_contains (self->paused_jobs, GUINT_TO_POINTER (id)))
+      else if (job->pause_round == self->pause_round)
         {
-          _hoist_scheduler_unlink (self, id);
-          job->place = HOIST_PLACE_PARKED;
-          hoist_lane_insert (&self->parked, &self->table, id, FALSE);
+          hoist_lane_remove (&self->lanes[lane], &self->table, id);
+          hoist_lane_insert (&self->parked[lane], &self->table, id, FALSE);
         }
       else
         break;
@@ -274,9 +273,9 @@ _hoist_scheduler_has_work (HoistScheduler *self)
     return FALSE;
 
   for (guint i = 0; i < HOIST_N_LANES; i++)
-    if (self->lanes[i].head != HOIST_NO_JOB)
+    if (self->lanes[i].head != HOIST_NO_JOB || self->parked[i].head != HOIST_NO_JOB)
       return TRUE;
-  return self->parked.head != HOIST_NO_JOB || !g_sequence_is_empty (self->timers);
+  return !g_sequence_is_empty (self->timers);
 }
 
 void

@@ -94,10 +94,8 @@ get_blocker (HoistScheduler *self, HoistRecord *job)
 }
 
 static HoistLane *
-get_lane (HoistScheduler *self, HoistRecord *job, gboolean waiting)
+get_lane (HoistLane *lanes, HoistRecord *job)
 {
-  HoistLane *lanes = waiting ? get_blocker (self, job)->waiting : self->lanes;
-
   return &lanes[job->front ? HOIST_LANE_FRONT : job->kind];
 }
 
@@ -105,12 +103,19 @@ void
 _hoist_scheduler_link (HoistScheduler *self, HoistJobId id, gboolean at_head)
 {
   HoistRecord *job = _hoist_scheduler_record (self, id);
-  HoistLane *lane = get_lane (self, job, _hoist_scheduler_must_wait (self, job));
+  HoistLane *lanes =
+    _hoist_scheduler_must_wait (self, job) ? get_blocker (self, job)->waiting : self->lanes;
 
   job->place = HOIST_PLACE_LANE;
-  hoist_lane_insert (lane, &self->table, id, at_head);
+  hoist_lane_insert (get_lane (lanes, job), &self->table, id, at_head);
   if (_hoist_scheduler_is_cancelled (self, job->parent))
     _hoist_scheduler_cascade (self, job->parent);
+}
+
+static gboolean
+ends_with (const HoistLane *lane, HoistJobId id)
+{
+  return lane->head == id || lane->tail == id;
 }
 
 /* Splicing does not tell each job its new lane, but a lane only changes if one of its ends goes. */
@@ -119,13 +124,13 @@ find_lane (HoistScheduler *self, HoistJobId id)
 {
   HoistRecord *job = _hoist_scheduler_record (self, id);
 
-  if (job->place == HOIST_PLACE_PARKED)
-    return &self->parked;
   if (job->place == HOIST_PLACE_CANCELLED)
     return &get_blocker (self, job)->cancelled;
-
-  HoistLane *lane = get_lane (self, job, job->parent != HOIST_NO_JOB);
-  return lane->head == id || lane->tail == id ? lane : get_lane (self, job, FALSE);
+  if (ends_with (get_lane (self->parked, job), id))
+    return get_lane (self->parked, job);
+  if (job->parent == HOIST_NO_JOB || ends_with (get_lane (self->lanes, job), id))
+    return get_lane (self->lanes, job);
+  return get_lane (get_blocker (self, job)->waiting, job);
 }
 
 void
@@ -196,7 +201,7 @@ begin_move (HoistScheduler *self, HoistJobId id, HoistJobState to, gpointer valu
   enter_queue (self, id, to, value);
 
   if (to == HOIST_JOB_COMPLETED || to == HOIST_JOB_FAILED)
-    g_hash_table_remove (self->paused_jobs, GUINT_TO_POINTER (id));
+    job->pause_round = 0;
   /* Any row may be one of those that wait for it. */
   if (job->kind == HOIST_JOB_BLOCKING && (from == HOIST_JOB_FAILED || to == HOIST_JOB_FAILED))
     self->all_touched = TRUE;

@@ -77,8 +77,8 @@ struct _HoistScheduler
 
   HoistJobTable table;
   guint counts[HOIST_N_JOB_STATES];
-  HoistLane lanes[HOIST_N_LANES]; /* ready jobs that wait for nothing but a slot */
-  HoistLane parked;
+  HoistLane lanes[HOIST_N_LANES];  /* ready jobs that wait for nothing but a slot */
+  HoistLane parked[HOIST_N_LANES]; /* their turn came while they were paused */
   GSequence *timers;
   GPtrArray *revoked_results; /* dependants that run may still be reading them */
   HoistFailure *cancelled;    /* shared by all cancelled jobs */
@@ -100,7 +100,7 @@ struct _HoistScheduler
   gboolean dispatching;
 
   gboolean paused;
-  GHashTable *paused_jobs;
+  guint16 pause_round; /* never 0; the next round resumes every job at once */
   gboolean discarded;
   HoistSweep cancel_sweep;
   HoistSweep retry_sweep;

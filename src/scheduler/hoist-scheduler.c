@@ -153,7 +153,6 @@ hoist_scheduler_finalize (GObject *object)
 
   _hoist_scheduler_clear_models (self);
   _hoist_scheduler_clear_jobs (self);
-  g_hash_table_unref (self->paused_jobs);
   g_queue_clear (&self->cascades);
   g_queue_clear_full (&self->urgent_chores, g_free);
   g_queue_clear_full (&self->idle_chores, g_free);
@@ -193,7 +192,7 @@ hoist_scheduler_class_init (HoistSchedulerClass *klass)
 static void
 hoist_scheduler_init (HoistScheduler *self)
 {
-  self->paused_jobs = g_hash_table_new (NULL, NULL);
+  self->pause_round = 1;
   self->source = _hoist_scheduler_new_source (self, on_wake);
   self->last_start = G_MININT64;
 }

@@ -340,6 +340,11 @@ test_pause (Rig *rig, gconstpointer data)
   g_assert_true (rig->running);
   hoist_scheduler_resume (rig->scheduler, 4);
   assert_log (rig, "4");
+
+  /* However many rounds later, an old pause does not come back. */
+  for (guint i = 0; i < G_MAXUINT16; i++)
+    hoist_scheduler_resume_all (rig->scheduler);
+  assert_log (rig, "3");
 }
 
 static void
