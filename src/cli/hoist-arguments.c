@@ -203,13 +203,17 @@ make_group (HoistArguments *self, HoistTakes takes)
                                     { HOIST_TAKES_TRUST,
                                       FLAG ("allow-plain-http", allow_plain_http,
                                             _("Agree to send credentials without encryption")) },
-                                      { HOIST_TAKES_FROM,
-                                        TEXT ("from", from, "FILE",
-                                              _("Read this rclone.conf, and nothing else")) },
-                                        { 0,
-                                          { G_OPTION_REMAINING, 0, 0, G_OPTION_ARG_FILENAME_ARRAY,
-                                            &self->operands, NULL, NULL } },
-                                    };
+                                      { HOIST_TAKES_ALL,
+                                        FLAG (
+                                          "all", all,
+                                          _("Also give up the unfinished and failed uploads")) },
+                                        { HOIST_TAKES_FROM,
+                                          TEXT ("from", from, "FILE",
+                                                _("Read this rclone.conf, and nothing else")) },
+                                          { 0,
+                                            { G_OPTION_REMAINING, 0, 0, G_OPTION_ARG_FILENAME_ARRAY,
+                                              &self->operands, NULL, NULL } },
+                                      };
   GOptionGroup *group = g_option_group_new (NULL, NULL, NULL, self, NULL);
 
   for (guint i = 0; i < G_N_ELEMENTS (options); i++)

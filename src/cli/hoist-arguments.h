@@ -14,6 +14,7 @@ typedef enum
   HOIST_TAKES_TRUST = 1 << 5,
   HOIST_TAKES_USER = 1 << 6,
   HOIST_TAKES_FROM = 1 << 7,
+  HOIST_TAKES_ALL = 1 << 8,
 } HoistTakes;
 
 typedef struct
@@ -42,6 +43,7 @@ typedef struct
   gboolean allow_plain_http;
   char *user;
   char *from;
+  gboolean all;
 } HoistArguments;
 
 /* Says what is wrong, if anything is. Clear @self either way. */

@@ -121,12 +121,41 @@ hoist_cli_status (int argc, char **argv)
   return status;
 }
 
+/* While it is paused, only reading the journal and scanning count as moving. */
+static gboolean
+is_loaded (HoistUploader *uploader)
+{
+  return g_list_model_get_n_items (hoist_uploader_get_queues (uploader, HOIST_JOB_READY)) > 0 &&
+         !hoist_uploader_is_moving (uploader);
+}
+
+/* Cancelling comes first, since it removes the parts of large files from the server. */
+static gboolean
+discard_unfinished (HoistUploader *uploader, const HoistArguments *arguments)
+{
+  hoist_uploader_set_paused (uploader, TRUE);
+  hoist_uploader_resume (uploader, 0);
+  while (hoist_uploader_is_active (uploader) && !is_loaded (uploader))
+    g_main_context_iteration (NULL, TRUE);
+
+  hoist_uploader_cancel_all (uploader);
+  if (hoist_uploader_is_active (uploader) && !hoist_watch (uploader, arguments))
+    return FALSE;
+
+  hoist_uploader_clear (uploader, HOIST_JOB_FAILED);
+  while (hoist_uploader_get_totals (uploader).queued[HOIST_JOB_FAILED] > 0 ||
+         hoist_uploader_is_active (uploader))
+    g_main_context_iteration (NULL, TRUE);
+  return TRUE;
+}
+
 int
 hoist_cli_clear (int argc, char **argv)
 {
   const HoistUsage usage = {
     .synopsis = "clear",
-    .summary = _("Forgets the uploads that have finished. No file is deleted."),
+    .summary =
+      _("Forgets the uploads that have finished. No file is deleted."), .takes = HOIST_TAKES_ALL,
     };
   g_auto (HoistArguments) arguments = { 0 };
 
@@ -134,7 +163,8 @@ hoist_cli_clear (int argc, char **argv)
     return HOIST_EXIT_USAGE;
 
   g_autoptr (HoistUploader) uploader = hoist_cli_open_uploader (&arguments);
+  gboolean done = !arguments.all || discard_unfinished (uploader, &arguments);
   hoist_uploader_clear (uploader, HOIST_JOB_COMPLETED);
   hoist_cli_close_uploader (uploader);
-  return HOIST_EXIT_DONE;
+  return done ? HOIST_EXIT_DONE : HOIST_EXIT_UNFINISHED;
 }

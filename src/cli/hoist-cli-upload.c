@@ -33,7 +33,8 @@ print_next_step (const HoistTotals *totals)
   if (totals->tally[HOIST_TALLY_FAILED] > totals->conflicts)
     hoist_print (stderr, _("To try again, run “hoist-cli retry”."));
   else if (totals->conflicts == 0)
-    hoist_print (stderr, _("To go on, run “hoist-cli resume”."));
+    hoist_print (stderr,
+                 _("To go on, run “hoist-cli resume”; to give up, “hoist-cli clear --all”."));
 }
 
 static FILE *

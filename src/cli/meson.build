@@ -1,4 +1,3 @@
-if import('fs').is_file('../upload/hoist-uploader.c')
 hoist_cli = executable('hoist-cli',
   'hoist-arguments.c',
   'hoist-cli-destinations.c',
@@ -12,4 +11,9 @@ hoist_cli = executable('hoist-cli',
   dependencies: core_dep,
   install: true,
 )
-endif
+
+install_man('hoist-cli.1')
+install_data('hoist-cli.bash',
+  rename: 'hoist-cli',
+  install_dir: get_option('datadir') / 'bash-completion/completions',
+)

@@ -1,0 +1,275 @@
+"""The options, output and exit status of upload, resume, retry, status and clear."""
+
+import signal
+import subprocess
+import time
+
+import pytest
+
+from support import (
+    MIB,
+    built_program,
+    faults,
+    free_port,
+    make_tree,
+    random_bytes,
+    random_tree,
+    under,
+)
+
+pytestmark = pytest.mark.servers("nginx")
+
+TREE = {"a.jpg": b"aaa", "b.tmp": b"bb", "raw/c.cr2": b"c"}
+
+
+@pytest.fixture(autouse=True)
+def photos(hoist):
+    return make_tree(hoist.home / "photos", TREE)
+
+
+def states(hoist, status):
+    return [row["state"] for row in hoist.run("status", "--json", status=status).rows]
+
+
+def test_the_summary_counts_everything(hoist, target, photos):
+    (photos / "link").symlink_to("a.jpg")
+    result = hoist.run("upload", "photos", *target.args, "--exclude", "*.tmp")
+    assert "photos/link: Skipped" in result.stdout
+    assert "4 uploaded, 2 skipped" in result.stdout
+    assert result.stderr == ""
+    assert "1 uploaded, 4 already there" in hoist.run("upload", "photos", *target.args).stdout
+
+
+def test_try_out_says_where_it_landed(hoist):
+    assert f"{hoist.home}/Hoist Try-Out\n" in hoist.run("upload", "photos", "--to=try-out").stdout
+    assert (hoist.home / "Hoist Try-Out/photos/raw/c.cr2").read_bytes() == b"c"
+
+
+def test_json_is_in_submission_order_whatever_ends_first(hoist, target, proxy):
+    make_tree(hoist.home, {"z": b"z", "-m": b"m", "a": b"a"})
+    proxy.on(faults.slow(delay=0.3), method="PUT", path="/z$")
+    rows = hoist.run("upload", *target.args, "--json", "--", "z", "-m", "photos", "a").rows
+    paths = [row["path"] for row in rows]
+    assert [path for path in paths if "/" not in path] == ["z", "-m", "photos", "a"]
+    assert paths.index("photos") < paths.index("photos/raw") < paths.index("photos/raw/c.cr2")
+    assert {row["state"] for row in rows} == {"completed"}
+
+
+def test_quiet_prints_only_failures(hoist, target):
+    result = hoist.run("upload", "photos", *target.args, "--quiet")
+    assert result.stdout + result.stderr == ""
+    target.seed({"photos/a.jpg": b"another"})
+    result = hoist.run("upload", "photos", *target.args, "--quiet", status=1)
+    assert result.stdout == ""
+    assert "photos/a.jpg: " in result.stderr
+
+
+def test_a_dry_run_names_what_it_would_send(hoist, target):
+    result = hoist.run("upload", "photos", *target.args, "--dry-run")
+    assert "photos/raw/c.cr2: Would be uploaded" in result.stdout
+    assert "Dry run: 5 to upload" in result.stdout
+    target.assert_holds({})
+    assert states(hoist, 0) == []
+
+
+def test_names_cannot_drive_the_terminal(hoist, target):
+    name = "red\x1b[31m\n\x9b\u202e.jpg"
+    (hoist.home / "photos" / name).symlink_to("a.jpg")
+    result = hoist.run("upload", "photos", *target.args)
+    assert r"photos/red\x1b[31m\x0a\u009b\u202e.jpg: " in result.stdout
+    assert hoist.upload("photos", to=target)[f"photos/{name}"]["state"] == "skipped"
+
+
+def test_many_failures_are_cut_short(hoist, target):
+    make_tree(hoist.home / "many", {str(number): b"ours" for number in range(60)})
+    target.seed({f"many/{number}": b"theirs" for number in range(60)})
+    result = hoist.run("upload", "many", *target.args, status=1)
+    assert result.stderr.count("  many/") == 50
+    assert "and 10 more" in result.stderr
+    assert "60 failed" in result.stdout
+
+
+def test_output_that_cannot_be_written_is_a_failure(hoist, target):
+    command = [built_program("hoist-cli"), "upload", hoist.home / "photos", *target.args, "--json"]
+    with open("/dev/full", "w") as full:
+        ended = subprocess.run(
+            command, env=hoist.env, stdout=full, stderr=subprocess.PIPE, check=False
+        )
+    assert ended.returncode == 1
+    assert b"could not be written" in ended.stderr
+
+
+def test_parallel_bounds_the_requests(hoist, target, proxy):
+    make_tree(hoist.home / "many", random_tree(12, 2))
+    proxy.on(faults.slow(delay=0.02), times=None)
+    hoist.upload("many", "--parallel", 2, to=target)
+    assert proxy.peak <= 2
+
+
+def test_blocking_all_makes_folders_one_at_a_time(hoist, target, proxy):
+    making = []
+
+    def make(request):
+        making.append(1)
+        time.sleep(0.05)
+        reply = request.forward()
+        making.append(-1)
+        return reply
+
+    make_tree(hoist.home / "many", {f"{number}/file": b"x" for number in range(4)})
+    proxy.on(make, method="MKCOL", times=None)
+    hoist.upload("many", "--blocking", "all", to=target)
+    assert len(making) >= 10
+    assert making == [1, -1] * (len(making) // 2)
+
+
+def test_start_interval_spaces_the_starts(hoist, target):
+    started = time.monotonic()
+    hoist.upload("photos", "--start-interval", 150, to=target)
+    assert time.monotonic() - started >= 4 * 0.15
+
+
+def test_max_failed_stops_and_retry_goes_on(hoist, target, proxy):
+    tree = random_tree(8)
+    make_tree(hoist.home / "many", tree)
+    proxy.on(faults.answer(418), method="PUT", times=None)
+    result = hoist.upload("many", "--max-failed", 3, "--parallel", 1, to=target, status=1)
+    assert result.count("state", kind="file") == {"failed": 3, "ready": 5}
+    assert "Stopped after 3 failures" in result.stderr
+    assert "hoist-cli retry" in result.stderr
+    assert states(hoist, 1) == ["failed"]
+
+    proxy.clear()
+    assert hoist.resume(status=1).count("state", kind="file")["failed"] == 3
+    hoist.retry()
+    target.assert_holds(under("many", tree))
+    assert states(hoist, 0) == ["finished"]
+
+
+def test_stop_on_folder_error(hoist, target, proxy):
+    proxy.on(faults.answer(418), method="MKCOL", path="/photos", times=None)
+    make_tree(hoist.home, {"other.jpg": b"o"})
+    options = ["--stop-on-folder-error", "--parallel", 1]
+    result = hoist.upload("photos", "other.jpg", *options, to=target, status=1)
+    assert result["photos"]["state"] == "failed"
+    assert result["photos/a.jpg"]["state"] == "ready"
+    assert "Stopped because a folder" in result.stderr
+
+
+@pytest.mark.parametrize(("choice", "kept"), [("replace", b"aaa"), ("skip", b"another")])
+def test_retry_settles_conflicts(hoist, target, choice, kept):
+    target.seed({"photos/a.jpg": b"another"})
+    assert "retry --on-conflict" in hoist.upload("photos", to=target, status=1).stderr
+    assert hoist.retry(status=1)["photos/a.jpg"]["code"] == "exists"
+    hoist.retry("--on-conflict", choice)
+    target.assert_holds(under("photos", TREE | {"a.jpg": kept}))
+
+
+@pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM])
+def test_an_interrupt_leaves_the_work_to_resume(hoist, target, proxy, number):
+    proxy.on(faults.stall(), method="PUT", path="a.jpg")
+    process = hoist.start_upload("photos", to=target)
+    process.wait_for(lambda: proxy.requests("PUT", "a.jpg"))
+    process.wait_for(lambda: states(hoist, None) == ["running"])
+    process.send(number)
+    result = process.wait(status=1)
+    assert result["photos/a.jpg"]["state"] == "ready"
+    assert "hoist-cli resume" in result.stderr
+
+    hoist.run("clear")
+    assert "Unfinished" in hoist.run("status", status=1).stdout
+    hoist.resume()
+    target.assert_holds(under("photos", TREE))
+
+
+def test_status_and_clear(hoist, target, photos):
+    assert "no uploads" in hoist.run("status").stdout
+    assert "nothing to go on with" in hoist.run("resume").stdout
+    hoist.upload("photos", to=target)
+    (drop,) = hoist.run("status", "--json").rows
+    assert (drop["paths"], drop["uploaded"], drop["left"]) == ([str(photos)], 5, 0)
+    assert f"{photos} → " in hoist.run("status").stdout
+    assert "nothing to go on with" in hoist.run("resume").stdout
+
+    hoist.run("clear")
+    assert states(hoist, 0) == []
+    target.assert_holds(under("photos", TREE))
+
+
+def test_clear_all_gives_up_what_is_not_running(hoist, target, proxy):
+    make_tree(hoist.home, {"taken": b"ours", "slow": b"s"} | under("many", random_tree(3000, 30)))
+    target.seed({"taken": b"theirs"})
+    hoist.upload("taken", to=target, status=1)
+    hoist.upload("many", "--give-up-after", 0, to=f"http://127.0.0.1:{free_port()}/", status=1)
+    proxy.on(faults.answer(507), method="PUT", path="/photos/", times=None)
+    hoist.upload("photos", to=target, status=1)
+    proxy.on(faults.stall(), method="PUT", path="slow")
+    process = hoist.start_upload("slow", to=target)
+    process.wait_for(lambda: proxy.requests("PUT", "slow"))
+
+    sent = len(proxy.requests("PUT"))
+    hoist.run("clear", "--all")
+    assert states(hoist, 1) == ["running"]
+    assert len(proxy.requests("PUT")) == sent
+    assert "nothing to go on with" in hoist.run("retry").stdout
+
+
+@pytest.mark.servers("tus")
+def test_clear_all_removes_the_parts_on_the_server(hoist, target):
+    make_tree(hoist.home, {"video": random_bytes(80 * MIB)})
+    process = hoist.start_upload("video", "--limit", "5M", to=target)
+    process.wait_for(target.leftovers)
+    process.kill(signal.SIGTERM)
+    hoist.run("clear", "--all", to=target)
+    hoist.resume(to=target)
+    target.assert_holds({})
+
+
+def test_it_gives_up_on_an_outage(hoist, target, proxy):
+    proxy.refuse()
+    started = time.monotonic()
+    result = hoist.upload("photos", "--give-up-after", 1, to=target, status=1)
+    assert time.monotonic() - started >= 1
+    assert "Gave up after 1 second" in result.stderr
+    assert result.count("state") == {"ready": 5}
+
+    process = hoist.start("resume", "--give-up-after", "never")
+    process.wait_for(lambda: process.stderr, "the message about the outage")
+    proxy.accept()
+    process.wait()
+    target.assert_holds(under("photos", TREE))
+
+
+def test_a_full_destination_gets_one_message(hoist, target, proxy):
+    proxy.on(faults.answer(507), method="PUT", times=None)
+    result = hoist.upload("photos", "--quiet", to=target, status=1)
+    assert len(result.stderr.splitlines()) == 2
+    assert not result.where(state="failed")
+
+
+@pytest.mark.servers("apache-digest")
+def test_without_a_terminal_it_names_the_variables(hoist, target):
+    result = hoist.upload("photos", to=target.dest, status=1)
+    assert "HOIST_PASSWORD" in result.stderr
+    hoist.resume(to=target)
+    target.assert_holds(under("photos", TREE))
+
+
+@pytest.mark.servers("nginx-https")
+def test_a_certificate_is_pinned_with_the_fingerprint_that_was_shown(hoist, target):
+    how = {"to": target.dest, "env": target.env}
+    refusal = hoist.upload("photos", **how, status=1).stderr
+    fingerprint = refusal.split("--fingerprint ")[1].split()[0].replace(":", "").lower()
+    hoist.upload("photos", "--fingerprint", "0" * 64, **how, status=1)
+    target.assert_holds({})
+    hoist.upload("photos", "--fingerprint", fingerprint, **how)
+    assert states(hoist, 0) == ["finished"]
+    target.assert_holds(under("photos", TREE))
+
+
+def test_the_limit_holds_over_all_connections(hoist, target):
+    """A busy machine can only be slower, so this checks the upper bound alone."""
+    make_tree(hoist.home / "videos", {str(n): random_bytes(500_000, n) for n in range(4)})
+    started = time.monotonic()
+    hoist.upload("videos", "--limit", "1M", to=target)
+    assert 2_000_000 / (time.monotonic() - started) <= 1_050_000
