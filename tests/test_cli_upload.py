@@ -221,8 +221,8 @@ def test_clear_all_removes_the_parts_on_the_server(hoist, target):
     process.wait_for(target.leftovers)
     process.kill(signal.SIGTERM)
     hoist.run("clear", "--all", to=target)
-    hoist.resume(to=target)
     target.assert_holds({})
+    assert states(hoist, 0) == []
 
 
 def test_it_gives_up_on_an_outage(hoist, target, proxy):
