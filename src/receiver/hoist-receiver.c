@@ -5,6 +5,8 @@
 #include <glib/gi18n.h>
 #include <json-glib/json-glib.h>
 #include <libsoup/soup.h>
+#include <netinet/in.h>
+#include <netinet/tcp.h>
 #include <stdint.h>
 #include <sys/random.h>
 #include <sys/socket.h>
@@ -411,22 +413,50 @@ on_request_started (SoupServer *server, SoupServerMessage *message, gpointer use
   soup_message_body_set_accumulate (soup_server_message_get_request_body (message), FALSE);
 }
 
+static gboolean
+on_incoming (GSocket *listening, GIOCondition condition, gpointer server)
+{
+  g_autoptr (GSocket) socket = g_socket_accept (listening, NULL, NULL);
+  g_autoptr (GSocketAddress) local = socket ? g_socket_get_local_address (socket, NULL) : NULL;
+  g_autoptr (GSocketAddress) remote = socket ? g_socket_get_remote_address (socket, NULL) : NULL;
+
+  if (socket == NULL)
+    g_usleep (10 * G_TIME_SPAN_MILLISECOND); /* out of descriptors, for now */
+  else if (local != NULL && remote != NULL)
+    {
+      g_autoptr (GSocketConnection) stream = g_socket_connection_factory_create_connection (socket);
+
+      g_socket_set_option (socket, IPPROTO_TCP, TCP_NODELAY, TRUE, NULL);
+      soup_server_accept_iostream (server, G_IO_STREAM (stream), local, remote, NULL);
+    }
+  return G_SOURCE_CONTINUE;
+}
+
 static gpointer
 serve (gpointer data)
 {
   HoistReceiver *self = data;
   GMainContext *context = g_main_loop_get_context (self->loop);
-  SoupServer *server;
+  g_autoptr (GMainContext) never_run = g_main_context_new ();
+  g_autoptr (GSource) incoming = g_socket_create_source (self->socket, G_IO_IN, NULL);
+  SoupServer *server = soup_server_new (NULL, NULL);
 
-  g_main_context_push_thread_default (context);
-  server = soup_server_new (NULL, NULL);
   g_signal_connect (server, "request-started", G_CALLBACK (on_request_started), NULL);
   soup_server_add_early_handler (server, NULL, on_got_headers, self, NULL);
   soup_server_add_handler (server, NULL, on_got_request, self, NULL);
-  soup_server_listen_socket (server, self->socket, 0, NULL);
 
+  /* libsoup's own listener stops for good at the first failure, and in 3.2 leaks each socket. It
+   * has to exist all the same, or no connection is kept alive. */
+  g_main_context_push_thread_default (never_run);
+  soup_server_listen_socket (server, self->socket, 0, NULL);
+  g_main_context_pop_thread_default (never_run);
+  g_source_set_callback (incoming, G_SOURCE_FUNC (on_incoming), server, NULL);
+  g_source_attach (incoming, context);
+
+  g_main_context_push_thread_default (context);
   g_main_loop_run (self->loop);
 
+  g_source_destroy (incoming);
   soup_server_disconnect (server);
   while (g_main_context_iteration (context, FALSE))
     ;
@@ -446,6 +476,7 @@ listen_on_loopback (HoistReceiver *self, GError **error)
   if (self->socket == NULL)
     return FALSE;
 
+  g_socket_set_blocking (self->socket, FALSE);
   /* GLib's backlog of 10 would make a burst of connections wait a second. */
   g_socket_set_listen_backlog (self->socket, SOMAXCONN);
   if (g_socket_bind (self->socket, wanted, FALSE, error) && g_socket_listen (self->socket, error))

@@ -1,10 +1,9 @@
 /* The receiver as other programs on this computer meet it. test-try-out.c has the rest. */
 
-#include <glib/gstdio.h>
-
 #include "destinations/hoist-profile.h"
 #include "receiver/hoist-receiver.h"
 #include "receiver/hoist-rehearsal.h"
+#include "scratch-folder.h"
 
 typedef struct
 {
@@ -19,7 +18,7 @@ set_up (Fixture *f, gconstpointer rehearse)
   g_autoptr (GBytes) text = NULL;
   g_autoptr (HoistProfile) profile = NULL;
 
-  f->folder = g_get_home_dir ();
+  f->folder = make_scratch_folder ();
   f->receiver = hoist_receiver_start (f->folder, GPOINTER_TO_INT (rehearse), NULL);
   text = hoist_receiver_get_profile (f->receiver);
   profile = hoist_profile_parse (text, NULL);
@@ -130,12 +129,11 @@ test_stop_during_rehearsal (Fixture *f, gconstpointer data)
 static void
 test_abandoned_temporary_file (void)
 {
-  const char *folder = g_get_home_dir ();
+  const char *folder = make_scratch_folder ();
   g_autofree char *ours =
     g_build_filename (folder, ".hoist-incoming-f81d4fae-7dec-41d0-a765-00a0c91e6bf6", NULL);
   g_autofree char *theirs = g_build_filename (folder, ".hoist-incoming-notes", NULL);
 
-  g_assert_no_errno (g_mkdir_with_parents (folder, 0700));
   g_assert_true (g_file_set_contents (ours, "", 0, NULL));
   g_assert_true (g_file_set_contents (theirs, "", 0, NULL));
   hoist_receiver_stop (hoist_receiver_start (folder, FALSE, NULL));
@@ -163,7 +161,7 @@ test_few_rehearsed_failures (void)
 int
 main (int argc, char **argv)
 {
-  g_test_init (&argc, &argv, G_TEST_OPTION_ISOLATE_DIRS, NULL);
+  g_test_init (&argc, &argv, NULL);
   g_test_add ("/receiver/token", Fixture, NULL, set_up, test_token, tear_down);
   g_test_add ("/receiver/broken-uploads", Fixture, NULL, set_up, test_broken_uploads, tear_down);
   g_test_add_func ("/receiver/abandoned-temporary-file", test_abandoned_temporary_file);

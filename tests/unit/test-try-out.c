@@ -2,11 +2,13 @@
 #include <glib/gstdio.h>
 
 #include "destinations/hoist-try-out.h"
+#include "scratch-folder.h"
 
 #define MTIME 1500000000
 
 typedef struct
 {
+  const char *home;
   char *folder;
   HoistDestination *destination;
   HoistDestinationClass *calls;
@@ -19,7 +21,9 @@ set_up (Fixture *f, gconstpointer rehearse)
   g_autoptr (GError) error = NULL;
 
   config->rehearse = GPOINTER_TO_INT (rehearse);
-  f->folder = hoist_try_out_get_folder ();
+  f->home = make_scratch_folder ();
+  f->folder = g_build_filename (f->home, "try-out", NULL);
+  g_setenv ("HOIST_TRY_OUT_FOLDER", f->folder, TRUE);
   f->destination = hoist_destination_open (config, NULL, &error);
   g_assert_no_error (error);
   f->calls = HOIST_DESTINATION_GET_CLASS (f->destination);
@@ -130,7 +134,7 @@ test_never_replaces (Fixture *f, gconstpointer data)
 static void
 test_stays_inside (Fixture *f, gconstpointer data)
 {
-  g_autofree char *outside = g_build_filename (g_get_home_dir (), "outside", NULL);
+  g_autofree char *outside = g_build_filename (f->home, "outside", NULL);
   g_autofree char *private = g_build_filename (outside, "private", NULL);
   g_autofree char *absent = g_build_filename (outside, "new", NULL);
   const char *const ways_out[] = { "../outside", "./../outside", outside, "link", "link/." };
@@ -178,7 +182,7 @@ test_long_listing (Fixture *f, gconstpointer data)
 static void
 test_folder_moved_away (Fixture *f, gconstpointer data)
 {
-  g_autofree char *trash = g_build_filename (g_get_home_dir (), "trash", NULL);
+  g_autofree char *trash = g_build_filename (f->home, "trash", NULL);
   g_autofree char *path = g_build_filename (f->folder, "a", NULL);
 
   g_assert_no_errno (g_rename (f->folder, trash));
@@ -199,8 +203,7 @@ test_rehearsal (Fixture *f, gconstpointer data)
 int
 main (int argc, char **argv)
 {
-  g_unsetenv ("HOIST_TRY_OUT_FOLDER");
-  g_test_init (&argc, &argv, G_TEST_OPTION_ISOLATE_DIRS, NULL);
+  g_test_init (&argc, &argv, NULL);
   g_test_add ("/try-out/round-trip", Fixture, NULL, set_up, test_round_trip, tear_down);
   g_test_add ("/try-out/never-replaces", Fixture, NULL, set_up, test_never_replaces, tear_down);
   g_test_add ("/try-out/stays-inside", Fixture, NULL, set_up, test_stays_inside, tear_down);
