@@ -17,6 +17,10 @@ BACKEND = "org.freedesktop.impl.portal.desktop.gtk"
 TREE = random_tree(20, 3) | {"shoot #1/ä b.jpg": b"photo", "video.mp4": random_bytes(3 * MIB)}
 
 
+def is_video(request):
+    return request.length > MIB
+
+
 def sandboxed(command):
     return ["flatpak", "run", "--user", "--die-with-parent", f"--command={command}", APP_ID]
 
@@ -27,6 +31,7 @@ def log_in(hoist):
     runtime_dir.mkdir(mode=0o700, exist_ok=True)
     hoist.env |= {"XDG_CURRENT_DESKTOP": "GNOME"}
     with Desktop(hoist, runtime_dir) as desktop:
+        del desktop.env["HOIST_TRY_OUT_FOLDER"]
         desktop.start_document_portal()
         desktop.start_service("xdg-desktop-portal-gtk", name=BACKEND)
         desktop.start_service("xdg-desktop-portal", name=PORTAL)
@@ -42,7 +47,7 @@ def choose_destination(desktop, address):
 
 def test_a_dragged_folder_arrives_across_a_logout(hoist, target, proxy, tmp_path):
     folder = make_tree(tmp_path / "my photos", TREE)
-    stall = proxy.on(faults.stall(share=0.5), method="PUT", path="video")
+    stall = proxy.on(faults.stall(share=0.5), when=is_video)
 
     with log_in(hoist) as desktop:
         choose_destination(desktop, target.dest)
@@ -62,7 +67,7 @@ def test_a_dragged_folder_arrives_across_a_logout(hoist, target, proxy, tmp_path
 def test_an_upload_outlives_its_window(hoist, target, proxy, tmp_path):
     folder = make_tree(tmp_path / "photos", TREE)
     go_on = threading.Event()
-    stall = proxy.on(faults.stall(until=go_on), method="PUT", path="video")
+    stall = proxy.on(faults.stall(until=go_on), when=is_video)
 
     with log_in(hoist) as desktop:
         choose_destination(desktop, target.dest)
