@@ -150,6 +150,17 @@ def test_a_refusal_shows_its_reason_without_the_token(send, gateway, status):
     assert "signs=41" not in result.stdout + result.stderr
 
 
+def test_basic_sign_in_is_hidden_when_the_server_echoes_it(send, gateway):
+    def echo(request):
+        given = request.headers["Authorization"]
+        challenge = faults.answer(401, {"WWW-Authenticate": 'Basic realm="drive"'})
+        return (faults.answer(400, body=given.encode()) if given else challenge)(request)
+
+    gateway.on(echo, times=None)
+    result = send({"a": b"a"}, user="ann", headers=None, list=None, taken_name="refuse", status=1)
+    assert result["photos"]["detail"].endswith("Basic ***")
+
+
 def test_a_wrong_size_in_the_reply_is_no_success(send, gateway):
     gateway.on(faults.answer(201, body=b'{"id": 1, "size": 0}'), path="/files$", times=None)
     assert send({"a": b"a"}, status=1)["photos/a"]["state"] == "failed"

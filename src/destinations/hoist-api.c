@@ -7,6 +7,8 @@
 #include "destinations/hoist-api.h"
 
 #define MAX_QUOTED_CHARACTERS 300
+/* A service may take minutes to scan or convert a larger file before it answers. */
+#define SLOW_REPLY_SIZE ((goffset) 16 * 1024 * 1024)
 
 typedef struct
 {
@@ -47,7 +49,7 @@ describe_file (const HoistCall *call, const HoistTarget *target, HoistValues *va
     {
       g_autoptr (GDateTime) time = g_date_time_new_from_unix_utc (seconds);
 
-      values->of[HOIST_VALUE_MTIME_ISO] = g_date_time_format_iso8601 (time);
+      values->of[HOIST_VALUE_MTIME_ISO] = time != NULL ? g_date_time_format_iso8601 (time) : NULL;
     }
   if (call->uses & HOIST_USES (TYPE))
     values->of[HOIST_VALUE_TYPE] = g_content_type_guess (target->name, NULL, 0, NULL);
@@ -69,6 +71,13 @@ hide_secret (HoistApiPrivate *priv, const char *text)
       g_string_replace (hidden, in_json->str + 1, "***", 0);
       g_string_replace (hidden, in_url, "***", 0);
       g_string_replace (hidden, priv->secret, "***", 0);
+    }
+  if (priv->profile->user != NULL)
+    {
+      g_autofree char *pair = g_strjoin (":", priv->profile->user, priv->secret, NULL);
+      g_autofree char *in_basic = g_base64_encode ((const guchar *) pair, strlen (pair));
+
+      g_string_replace (hidden, in_basic, "***", 0);
     }
   return g_string_free (hidden, FALSE);
 }
@@ -179,6 +188,8 @@ send_call (HoistDestination *self,
   request.headers = filled->headers;
   request.body = filled->body != NULL ? filled->body : request.body;
   request.flags = choose_flags (priv->profile, call);
+  if (request.body != NULL && hoist_body_get_length (request.body) > SLOW_REPLY_SIZE)
+    request.flags |= HOIST_REQUEST_SLOW_REPLY;
   reply =
     hoist_transport_send (hoist_destination_get_transport (self), &request, cancellable, error);
   if (reply == NULL)
