@@ -1,7 +1,6 @@
 #include "ui/hoist-row-slot.h"
 
-/* The first rows are filled at once, so a list opens with their true heights. */
-#define N_EAGER_ROWS 8
+#define N_ROWS_IN_VIEW 8
 #define FIRST_GUESS_AT_HEIGHT 56
 
 typedef struct
@@ -9,6 +8,7 @@ typedef struct
   HoistJobState queue;
   GPtrArray *spare_rows;
   int usual_height;
+  gboolean measured;
 } Pool;
 
 struct _HoistRowSlot
@@ -77,8 +77,8 @@ get_height (HoistRowSlot *self, int width)
   int height = self->pool->usual_height;
 
   if (self->row != NULL)
-    gtk_widget_measure (self->row, GTK_ORIENTATION_VERTICAL,
-                        width < 0 ? -1 : get_row_width (self, width), NULL, &height, NULL, NULL);
+    gtk_widget_measure (self->row, GTK_ORIENTATION_VERTICAL, get_row_width (self, width), NULL,
+                        &height, NULL, NULL);
 
   return height;
 }
@@ -98,8 +98,9 @@ hoist_row_slot_measure (GtkWidget *widget,
                         int *minimum_baseline,
                         int *natural_baseline)
 {
-  *minimum = *natural =
-    orientation == GTK_ORIENTATION_VERTICAL ? get_height (HOIST_ROW_SLOT (widget), for_size) : 0;
+  gboolean asks_height_for_width = orientation == GTK_ORIENTATION_VERTICAL && for_size >= 0;
+
+  *minimum = *natural = asks_height_for_width ? get_height (HOIST_ROW_SLOT (widget), for_size) : 0;
 }
 
 static gboolean
@@ -121,6 +122,7 @@ hoist_row_slot_size_allocate (GtkWidget *widget, int width, int height, int base
   if (self->row == NULL)
     return;
 
+  self->pool->measured = TRUE;
   self->pool->usual_height = get_height (self, width);
   gtk_widget_allocate (self->row, get_row_width (self, width), self->pool->usual_height, -1, NULL);
 
@@ -187,7 +189,10 @@ bind_slot (GtkListItemFactory *factory, GtkListItem *list_item)
 
   empty (self);
   self->item = g_object_ref (item);
-  if (gtk_list_item_get_position (list_item) < N_EAGER_ROWS)
+
+  /* A wrong guess at a height shows for a frame, and failed rows differ in theirs. */
+  if (gtk_list_item_get_position (list_item) < N_ROWS_IN_VIEW &&
+      (!self->pool->measured || self->pool->queue == HOIST_JOB_FAILED))
     fill (self);
 }
 
@@ -197,7 +202,8 @@ hoist_row_slot_factory_new (HoistJobState queue)
   GtkListItemFactory *factory = gtk_signal_list_item_factory_new ();
   Pool *pool = g_rc_box_new (Pool);
 
-  *pool = (Pool){ queue, g_ptr_array_new_with_free_func (g_object_unref), FIRST_GUESS_AT_HEIGHT };
+  *pool =
+    (Pool){ queue, g_ptr_array_new_with_free_func (g_object_unref), FIRST_GUESS_AT_HEIGHT, FALSE };
   g_object_set_data_full (G_OBJECT (factory), "pool", pool, (GDestroyNotify) pool_release);
   g_signal_connect (factory, "setup", G_CALLBACK (set_up_slot), pool);
   g_signal_connect (factory, "bind", G_CALLBACK (bind_slot), NULL);
