@@ -67,7 +67,7 @@ def test_a_destination_by_keyboard_alone(desktop, target):
     assert unnamed(dialog(app, "WebDAV")) == []
     app.type(f"{target.dest}\r\r\r", title="WebDAV")
     assert unnamed(dialog(app, "Add Destination")) == []
-    app.type("Typed\t\r", title="Add Destination")
+    app.type("Typed\t\t\r", title="Add Destination")
 
     dialog(app, "Choose Folder").find("inner", "row")
     assert unnamed(dialog(app, "Choose Folder")) == []
