@@ -63,7 +63,10 @@ def test_the_desktop_file_opens_paths_and_claims_no_type(installed):
 def test_the_metainfo_is_valid_and_current(installed):
     path = installed(f"metainfo/{APP_ID}.metainfo.xml")
     # The project has no home page to name, which later validators take amiss.
-    run("appstreamcli", "validate", "--no-net", "--override=url-homepage-missing=info", path)
+    command = [find_program("appstreamcli"), "validate", "--no-net", path]
+    done = subprocess.run(command, capture_output=True, text=True)
+    issues = re.findall(r"^[EW]: .* (\S+)$", done.stdout, re.M)
+    assert done.returncode == 0 or issues == ["url-homepage-missing"], done.stdout
 
     version = re.search(r" version: '(.*)'", (REPOSITORY / "meson.build").read_text())[1]
     assert ElementTree.parse(path).find("releases/release").get("version") == version

@@ -6,8 +6,8 @@ from pathlib import Path
 
 import pytest
 
-from support import REPOSITORY, built_program, find_program
-from support.dialogs import upload_photos
+from support import REPOSITORY, built_program, faults, find_program
+from support.dialogs import save, upload_photos
 
 pytest_plugins = ["support.window"]
 
@@ -37,17 +37,20 @@ def test_translations_keep_formats_plurals_and_mnemonics(language):
     assert (done.returncode, done.stderr) == (0, "")
 
 
-def test_the_window_in_german(desktop, tmp_path):
+@pytest.mark.servers("nginx")
+def test_the_window_in_german(desktop, target, proxy, tmp_path):
     # Any installed locale will do under that name: messages go by the name alone.
     if not Path("/usr/lib/locale/C.utf8").is_dir():
         pytest.skip("the C.UTF-8 locale is not installed")
     (tmp_path / "de_DE.UTF-8").symlink_to("/usr/lib/locale/C.utf8")
     (tmp_path / "one.txt").write_text("one")
+    proxy.on(faults.stall(), method="PUT")
+    save(desktop, "NAS", url=target.dest)
     app = desktop.launch(env={"LOCPATH": str(tmp_path), "LC_ALL": "de_DE.UTF-8"})
     app.find("Ordner oder Dateien hier ablegen")
-    app.find("Ziel: Probeziel")
+    app.find("Ziel: NAS")
 
     desktop.run(built_program("hoist"), tmp_path / "one.txt").wait()
-    app.find(re.compile(r"\b1 Datei\b"))
+    app.find(re.compile(r"0 von 1 Datei\b"))
     upload_photos(app)
-    app.find(re.compile(r"\b[23] Dateien\b"))
+    app.find(re.compile(r"0 von 3 Dateien\b"))
