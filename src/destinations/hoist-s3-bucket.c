@@ -106,12 +106,13 @@ hoist_s3_bucket_free (HoistS3Bucket *self)
 static char *
 build_url (HoistS3Bucket *self, const char *key, const char *query)
 {
-  GString *url = g_string_append_c (g_string_new (self->url), '/');
+  GString *url = g_string_new (self->url);
 
+  g_string_append_c (url, '/');
   if (key != NULL)
     g_string_append_uri_escaped (url, key, "/", FALSE);
   if (query != NULL)
-    g_string_append (g_string_append_c (url, '?'), query);
+    g_string_append_printf (url, "?%s", query);
   return g_string_free (url, FALSE);
 }
 

@@ -11,8 +11,9 @@
 static char *
 build_query (const char *start, const char *value)
 {
-  return g_string_free (g_string_append_uri_escaped (g_string_new (start), value, NULL, FALSE),
-                        FALSE);
+  g_autofree char *escaped = g_uri_escape_string (value, NULL, FALSE);
+
+  return g_strconcat (start, escaped, NULL);
 }
 
 static xmlDoc *
@@ -199,7 +200,8 @@ build_manifest (const HoistParts *parts)
 
       g_string_append (text, element);
     }
-  return hoist_body_new_text (g_string_append (text, "</CompleteMultipartUpload>")->str);
+  g_string_append (text, "</CompleteMultipartUpload>");
+  return hoist_body_new_text (text->str);
 }
 
 static gboolean

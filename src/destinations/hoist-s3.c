@@ -38,7 +38,8 @@ fetch_page (HoistS3 *self,
   if (token != NULL)
     {
       g_string_append (query, "continuation-token=");
-      g_string_append_c (g_string_append_uri_escaped (query, token, NULL, FALSE), '&');
+      g_string_append_uri_escaped (query, token, NULL, FALSE);
+      g_string_append_c (query, '&');
     }
   g_string_append_printf (query,
                           "delimiter=%%2F&encoding-type=url&list-type=2&max-keys=%u&prefix=", size);

@@ -67,7 +67,7 @@ describe_request (const char *method,
       else
         g_string_append_printf (text, "%s:%s\n", name,
                                 soup_message_headers_get_one (headers, name));
-      g_string_append (g_string_append (signed_names, link == names ? "" : ";"), name);
+      g_string_append_printf (signed_names, "%s%s", link == names ? "" : ";", name);
     }
   g_string_append_printf (text, "\n%s\n" PAYLOAD, signed_names->str);
 
