@@ -139,6 +139,12 @@ struct _HoistDestinationClass
                    GCancellable *cancellable,
                    GError **error);
 
+  /* Optional, for a file that a put() has left half written. Succeeds if nothing is there. */
+  gboolean (*remove) (HoistDestination *self,
+                      const HoistTarget *target,
+                      GCancellable *cancellable,
+                      GError **error);
+
   /* Sets the token. */
   gboolean (*begin_parts) (HoistDestination *self,
                            const HoistTarget *target,

@@ -216,6 +216,17 @@ webdav_put (HoistDestination *destination,
   return reply != NULL;
 }
 
+static gboolean
+webdav_remove (HoistDestination *destination,
+               const HoistTarget *target,
+               GCancellable *cancellable,
+               GError **error)
+{
+  g_autofree char *url = webdav_get_url (destination, target);
+
+  return hoist_webdav_delete (HOIST_WEBDAV (destination), url, cancellable, error);
+}
+
 /* The one part is a file beside the target. Many servers refuse dotfiles, and some ".part". */
 static char *
 get_temporary_name (const char *token)
@@ -342,6 +353,7 @@ hoist_webdav_class_init (HoistWebdavClass *klass)
   destination_class->read = webdav_read;
   destination_class->make_folder = webdav_make_folder;
   destination_class->put = webdav_put;
+  destination_class->remove = webdav_remove;
   destination_class->begin_parts = webdav_begin_parts;
   destination_class->put_part = webdav_put_part;
   destination_class->finish_parts = webdav_finish_parts;

@@ -175,7 +175,7 @@ on_taken_in (GObject *object, GAsyncResult *result, gpointer user_data)
   const Intake *intake = g_task_get_task_data (G_TASK (result));
   HoistDrop *drop = intake->drop;
 
-  drop->may_have_parts |= intake->took_over;
+  drop->may_have_leftovers |= intake->took_over;
   drop->scanning = FALSE;
   if (drop->to_scan != NULL && !self->closing)
     start_scan (self, drop);

@@ -149,7 +149,7 @@ complete_job (HoistChannel *self, Attempt *attempt)
   HoistEntry *entry = attempt->entry;
 
   entry->result = attempt->work.result;
-  entry->has_parts = FALSE;
+  entry->has_leftovers = FALSE;
   if (g_strcmp0 (entry->stored_as, attempt->work.stored_as) != 0)
     {
       g_free (entry->stored_as);
@@ -169,8 +169,8 @@ end_job (HoistChannel *self, Attempt *attempt)
   int delay;
 
   hoist_ledger_set_progress (self->ledger, entry, work->resumed + work->progress, work->size);
-  entry->has_parts |= work->has_parts;
-  entry->drop->may_have_parts |= work->has_parts;
+  entry->has_leftovers |= work->has_leftovers;
+  entry->drop->may_have_leftovers |= work->has_leftovers;
   entry->replaceable = work->replaceable;
   entry->unsettled = g_error_matches (error, HOIST_ERROR, HOIST_ERROR_SOURCE_CHANGED);
   if (error == NULL)
@@ -359,7 +359,7 @@ run_sweep (GTask *task, gpointer data, gpointer parent_result, gpointer self)
 void
 _hoist_channel_plan_sweep (HoistChannel *self, HoistEntry *entry)
 {
-  entry->has_parts = FALSE;
+  entry->has_leftovers = FALSE;
   entry->drop->left++;
   add_chore (self, TRUE, run_sweep, (Chore){ .entry = entry });
 }

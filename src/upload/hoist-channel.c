@@ -64,9 +64,9 @@ _hoist_channel_settle_drop (HoistChannel *self, HoistDrop *drop)
   if (drop->left > 0 || drop->scanning || self->closing || self->dry_run)
     return;
 
-  if (drop->may_have_parts && drop->worth_a_retry == 0)
+  if (drop->may_have_leftovers && drop->worth_a_retry == 0)
     {
-      drop->may_have_parts = FALSE;
+      drop->may_have_leftovers = FALSE;
       _hoist_channel_plan_sweep (self, drop->root);
     }
   else if (drop->tally[HOIST_TALLY_FAILED] == 0 && !drop->has_strays && !drop->finished)
@@ -98,7 +98,7 @@ _hoist_channel_book (HoistChannel *self, HoistEntry *entry, HoistJobState state)
   if (is_pending)
     return;
 
-  if (entry->has_parts && state != HOIST_JOB_COMPLETED && !entry->booked.worth_a_retry)
+  if (entry->has_leftovers && state != HOIST_JOB_COMPLETED && !entry->booked.worth_a_retry)
     _hoist_channel_plan_sweep (self, entry);
   if (state == HOIST_JOB_COMPLETED && entry->branch != NULL &&
       entry->branch->scan == HOIST_SCAN_DUE)
@@ -153,7 +153,10 @@ _hoist_channel_update_flow (HoistChannel *self)
                                 (!self->giving_up || hoist_gate_is_connecting (self->gate)));
   if (link != NULL && self->attempts.length == 0 &&
       (!self->running || self->paused || needs_user (self)))
-    hoist_site_rest (link->site);
+    {
+      hoist_site_rest (link->site);
+      hoist_transport_close_idle (hoist_destination_get_transport (link->destination));
+    }
   _hoist_channel_changed (self);
 }
 

@@ -21,7 +21,7 @@ static const char schema[] =
   "CREATE TABLE records (folder INTEGER, name TEXT, slot INTEGER, state INTEGER, owner INTEGER,"
   "  time INTEGER, source INTEGER, size INTEGER, version TEXT, id TEXT, path TEXT,"
   "  part_size INTEGER, tags TEXT, PRIMARY KEY (folder, name, slot)) WITHOUT ROWID;"
-  "CREATE INDEX open_uploads ON records (owner) WHERE slot = 1;"
+  "CREATE INDEX leftovers ON records (owner) WHERE path NOT NULL;"
   "PRAGMA user_version = " G_STRINGIFY (FORMAT_VERSION) ";"
                                                         "COMMIT;";
 

@@ -65,7 +65,7 @@ struct _HoistEntry
   guint8 attempts;
   guint8 unsettled;   /* its last attempt found it changing */
   guint8 replaceable; /* HoistReplaceable */
-  guint8 has_parts;
+  guint8 has_leftovers;
   guint8 never_seen; /* a path that was dropped, but did not exist */
   char name[];       /* raw bytes; the whole path directly below the root */
 };
@@ -88,7 +88,7 @@ struct _HoistDrop
   GPtrArray *to_scan;  /* folders, or NULL */
   gboolean scanning;   /* or loading */
   gboolean cancelled;  /* while it was */
-  gboolean may_have_parts;
+  gboolean may_have_leftovers;
   gboolean has_strays; /* parts that could not be removed */
   gboolean finished;
   GError *obstacle; /* why its jobs cannot start for now */

@@ -2,12 +2,15 @@
 
 #include <glib/gi18n.h>
 
+#include "upload/hoist-leftovers.h"
 #include "upload/hoist-local.h"
 #include "upload/hoist-names.h"
 #include "upload/hoist-transfer.h"
 
 /* A file that has been seen to change is left alone until it has been quiet for this long. */
 #define QUIET_US G_TIME_SPAN_SECOND
+/* The kernel takes this much in one go, and delivers it even if the process is killed. */
+#define ONE_WRITE_SIZE ((goffset) 16 * 1024)
 
 static gboolean
 fail_with_conflict (HoistTransfer *self,
@@ -40,26 +43,48 @@ disown (HoistTransfer *self, const HoistReceipt *receipt)
   hoist_transfer_save_record (self, record, HOIST_SAVE_DURABLY);
 }
 
+/* Without a record, what a crash leaves there would later pass for somebody else's file. */
+static HoistUrgency
+get_urgency (HoistTransfer *self)
+{
+  const HoistLink *link = self->work->link;
+
+  if (!link->can_look || (link->features->put_is_atomic && link->features->can_read))
+    return HOIST_SAVE_SOON;
+  if (!link->features->can_read || hoist_place_get_founding (self->place, self->work) == 0)
+    return HOIST_SAVE_DURABLY;
+  return self->target.stamp.size > ONE_WRITE_SIZE ? HOIST_SAVE_NOW : HOIST_SAVE_SOON;
+}
+
 static gboolean
 put_whole (HoistTransfer *self, HoistReceipt *receipt, GError **error)
 {
   HoistLink *link = self->work->link;
   goffset size = self->target.stamp.size;
   g_autoptr (HoistBody) body = hoist_body_new_range (self->source, 0, size);
-  /* Without a record, what a crash leaves there would later pass for somebody else's file. */
-  gboolean needs_record =
-    link->can_look &&
-    (!link->features->can_read ||
-     (!link->features->put_is_atomic && hoist_place_get_founding (self->place, self->work) == 0));
+  HoistRecord record = { .state = HOIST_RECORD_BEGUN, .size = size };
+  g_autofree char *start = NULL;
 
-  if (!self->target.replace || needs_record || !link->features->put_is_atomic)
-    hoist_transfer_save_record (self, (HoistRecord){ .state = HOIST_RECORD_BEGUN, .size = size },
-                                needs_record ? HOIST_SAVE_DURABLY : HOIST_SAVE_SOON);
+  if (!link->features->put_is_atomic && link->features->can_read && !self->target.replace)
+    {
+      record.tags = start = hoist_hash_start (self->source, error);
+      record.path = (char *) self->target.folder.path;
+      record.version = (char *) self->target.folder.id;
+      if (start == NULL)
+        return FALSE;
+    }
+  /* A file that was there before must never pass for what this request has left. */
+  if (!self->target.replace)
+    hoist_transfer_save_record (self, record, get_urgency (self));
 
   if (link->calls->put (link->destination, &self->target, body, receipt, self->work->cancellable,
                         error))
-    return TRUE;
+    {
+      hoist_link_note_body_passed (link, size);
+      return TRUE;
+    }
 
+  self->work->has_leftovers |= record.path != NULL;
   if (g_error_matches (*error, HOIST_ERROR, HOIST_ERROR_EXISTS))
     hoist_transfer_save_record (self, (HoistRecord){ .state = HOIST_RECORD_NONE }, HOIST_SAVE_SOON);
   hoist_transfer_shrink (self, size, *error);

@@ -117,9 +117,9 @@ hoist_history_add_drop (HoistJournal *journal, HoistDrop *drop)
       gint64 twin = g_array_index (twins, gint64, i);
 
       delete_drop (database, twin);
-      hoist_database_run (database,
-                          "UPDATE records SET owner = ?2 WHERE slot = 1 AND owner" RANGE ("?1"),
-                          "xx", twin, hoist_entry_get_id (drop->root));
+      hoist_database_run (
+        database, "UPDATE records SET owner = ?2 WHERE path NOT NULL AND owner" RANGE ("?1"), "xx",
+        twin, hoist_entry_get_id (drop->root));
     }
   if (!hoist_database_commit (database))
     drop->id = g_atomic_int_add (&next_unsaved_id, -1);
@@ -200,7 +200,7 @@ hoist_history_take_drops (HoistJournal *journal, gboolean finished_too)
   row = hoist_database_run (database,
                             "SELECT " DROP_COLUMNS ", (SELECT scanned FROM entries"
                             " WHERE id = drops.id << 32), EXISTS (SELECT 1 FROM records"
-                            " WHERE slot = 1 AND owner" RANGE (
+                            " WHERE path NOT NULL AND owner" RANGE (
                               "drops.id") ")"
                                           " FROM drops WHERE NOT finished OR ? ORDER BY id",
                             "i", finished_too);
@@ -215,7 +215,7 @@ hoist_history_take_drops (HoistJournal *journal, gboolean finished_too)
       if (drop == NULL)
         continue;
       read_scanned (drop->root, row, 7);
-      drop->may_have_parts = sqlite3_column_int (row, 8);
+      drop->may_have_leftovers = sqlite3_column_int (row, 8);
       g_ptr_array_add (drops, drop);
     }
   hoist_database_commit (database);

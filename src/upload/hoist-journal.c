@@ -348,13 +348,14 @@ hoist_journal_get_record (HoistJournal *self, gint64 folder, const char *name, H
 }
 
 GPtrArray *
-hoist_journal_list_parts (HoistJournal *self, gint64 first_owner, gint64 last_owner)
+hoist_journal_list_leftovers (HoistJournal *self, gint64 first_owner, gint64 last_owner)
 {
   g_autoptr (HoistDatabaseLock) database = hoist_journal_lock (self);
   GPtrArray *records = g_ptr_array_new_with_free_func ((GDestroyNotify) hoist_record_free);
-  HoistRow *row = hoist_database_run (
-    database, "SELECT " RECORD_COLUMNS " FROM records WHERE slot = 1 AND owner BETWEEN ? AND ?",
-    "xx", first_owner, last_owner);
+  HoistRow *row = hoist_database_run (database,
+                                      "SELECT " RECORD_COLUMNS
+                                      " FROM records WHERE path NOT NULL AND owner BETWEEN ? AND ?",
+                                      "xx", first_owner, last_owner);
   GHashTableIter iter;
   HoistRecord *record;
 
@@ -363,8 +364,7 @@ hoist_journal_list_parts (HoistJournal *self, gint64 first_owner, gint64 last_ow
 
   g_hash_table_iter_init (&iter, self->unsaved);
   while (g_hash_table_iter_next (&iter, (gpointer *) &record, NULL))
-    if (record->slot == HOIST_SLOT_PARTS && record->state != HOIST_RECORD_NONE &&
-        record->owner >= first_owner && record->owner <= last_owner)
+    if (record->path != NULL && record->owner >= first_owner && record->owner <= last_owner)
       g_ptr_array_add (records, copy_record (record));
   return records;
 }

@@ -39,10 +39,11 @@ typedef struct
   char *version;
   char *id; /* for parts: the token */
 
-  /* Parts only. The version is then the folder's id. */
+  /* Set while something may have to be removed from the server. The version is then the folder's
+   * id. */
   char *path;
   goffset part_size;
-  char *tags;
+  char *tags; /* of the parts; for a whole file, a hash of its start */
 } HoistRecord;
 
 typedef enum
@@ -76,8 +77,8 @@ hoist_journal_save_record (HoistJournal *self, const HoistRecord *record, HoistU
 /* Never NULL: one that is missing has the state NONE. */
 HoistRecord *
 hoist_journal_get_record (HoistJournal *self, gint64 folder, const char *name, HoistSlot slot);
-/* The HoistRecord of parts with an owner in this range. */
-GPtrArray *hoist_journal_list_parts (HoistJournal *self, gint64 first_owner, gint64 last_owner);
+/* The HoistRecord with a path, and an owner in this range. */
+GPtrArray *hoist_journal_list_leftovers (HoistJournal *self, gint64 first_owner, gint64 last_owner);
 
 void hoist_record_free (HoistRecord *self);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (HoistRecord, hoist_record_free)

@@ -8,6 +8,8 @@
 
 /* A larger drop locks its whole target, as the kernel keeps locks in a list. */
 #define MAX_LOCKS_PER_DROP 64
+/* Resets may only mean a bad line, which is no reason for tiny parts. */
+#define LEAST_GUESSED_LIMIT ((goffset) 4 * 1024 * 1024)
 #define BODY_LIMIT_LIFETIME_US (30 * G_TIME_SPAN_DAY)
 
 char *
@@ -211,10 +213,19 @@ hoist_link_get_body_limit (HoistLink *self)
   return self->site->body_limit;
 }
 
-gboolean
-hoist_link_lower_body_limit (HoistLink *self, goffset size)
+void
+hoist_link_note_body_passed (HoistLink *self, goffset size)
 {
-  goffset least = MAX (self->features->min_part_size, HOIST_SMALL_FILE_SIZE);
+  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&self->site->mutex);
+
+  self->site->largest_passed = MAX (self->site->largest_passed, size);
+}
+
+gboolean
+hoist_link_lower_body_limit (HoistLink *self, goffset size, gboolean said)
+{
+  goffset least =
+    MAX (self->features->min_part_size, said ? HOIST_SMALL_FILE_SIZE : LEAST_GUESSED_LIMIT);
   HoistRecord record = {
     .folder = hoist_hash_pair (self->site->key, ""),
     .name = (char *) "",
@@ -223,10 +234,11 @@ hoist_link_lower_body_limit (HoistLink *self, goffset size)
   };
   g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&self->site->mutex);
 
-  if (self->features->max_parts <= 1 || size <= least)
+  if (self->features->max_parts <= 1 || size <= least ||
+      (!said && size <= self->site->largest_passed))
     return FALSE;
 
-  self->site->body_limit = CLAMP (size / 2, least, self->site->body_limit);
+  self->site->body_limit = MIN (MAX (size / 2, least), self->site->body_limit);
   record.part_size = self->site->body_limit;
   hoist_journal_save_record (self->journal, &record, HOIST_SAVE_SOON);
   return TRUE;

@@ -11,8 +11,9 @@ typedef struct
 {
   char *key; /* names the destination's root, in the journal and in locks */
   GMutex mutex;
-  GHashTable *places; /* HoistPlace by path */
-  goffset body_limit; /* the largest request that is believed to pass */
+  GHashTable *places;     /* HoistPlace by path */
+  goffset body_limit;     /* the largest request that is believed to pass */
+  goffset largest_passed; /* and the largest that has */
 
   GMutex locks_mutex;
   HoistLocks *locks;
@@ -53,5 +54,7 @@ HoistLink *hoist_link_open (const HoistConfig *config,
 gboolean hoist_link_lock_drop (HoistLink *self, const HoistDrop *drop, GError **error);
 
 goffset hoist_link_get_body_limit (HoistLink *self);
-/* A body of @size did not get through. Returns whether smaller parts are left to try. */
-gboolean hoist_link_lower_body_limit (HoistLink *self, goffset size);
+void hoist_link_note_body_passed (HoistLink *self, goffset size);
+/* A body of @size did not get through, and if the server @said so, it was too large. Returns
+ * whether smaller parts are worth a try. */
+gboolean hoist_link_lower_body_limit (HoistLink *self, goffset size, gboolean said);

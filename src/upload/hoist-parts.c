@@ -2,6 +2,7 @@
 
 #include <glib/gi18n.h>
 
+#include "upload/hoist-leftovers.h"
 #include "upload/hoist-transfer.h"
 
 #define TAGS_TYPE "a(xms)"
@@ -133,17 +134,12 @@ count_stored (const HoistParts *parts)
 }
 
 static gboolean
-abort_upload (HoistWork *work, const HoistRecord *record, GError **error)
+has_taken_a_full_size_part (HoistCrew *self)
 {
-  HoistTarget target = { .folder = { record->path, record->version }, .name = record->name };
-  HoistRecord gone = { .folder = record->folder, .name = record->name, .slot = HOIST_SLOT_PARTS };
-
-  if (!work->link->calls->abort_parts (work->link->destination, &target, record->id,
-                                       work->cancellable, error))
-    return FALSE;
-
-  hoist_journal_save_record (work->link->journal, &gone, HOIST_SAVE_SOON);
-  return TRUE;
+  for (guint i = 0; i < self->parts.count; i++)
+    if (self->parts.list[i].stored > 0 && (i == 0 || self->parts.list[i].length == self->part_size))
+      return TRUE;
+  return FALSE;
 }
 
 /* The token is on disk before the server hears of it, so that nothing is left that we cannot find.
@@ -189,9 +185,9 @@ resume (HoistCrew *self, const HoistRecord *record, gboolean *usable, GError **e
       return FALSE;
     }
 
-  /* Parts that are over the limit are kept only if one of their size has been seen to pass. */
-  *usable = failure == NULL && (self->part_size <= choose_part_size (transfer) ||
-                                self->parts.list[0].stored == self->parts.list[0].length);
+  /* Parts that are over the limit are kept only if the server has taken something of one. */
+  *usable = failure == NULL &&
+            (self->part_size <= choose_part_size (transfer) || has_taken_a_full_size_part (self));
   /* A temporary name may still be locked by the request that broke off. */
   *usable &= link->features->max_parts > 1 || count_stored (&self->parts) > 0;
   transfer->work->advanced |= *usable && count_stored (&self->parts) > journalled;
@@ -204,7 +200,7 @@ discard (HoistWork *work, const HoistRecord *record, GError **error)
 {
   HoistRecord stray = *record;
 
-  if (abort_upload (work, record, error))
+  if (hoist_abort_parts (work, record, error))
     return TRUE;
   if (!g_error_matches (*error, HOIST_ERROR, HOIST_ERROR_SERVER) &&
       !g_error_matches (*error, HOIST_ERROR, HOIST_ERROR_FORBIDDEN))
@@ -264,6 +260,7 @@ send_part (HoistTransfer *transfer, const char *token, HoistPart *part, GError *
                                _("The server took none of the data. Try again later"));
           return FALSE;
         }
+      hoist_link_note_body_passed (link, part->stored - before);
       g_atomic_pointer_add (&transfer->work->progress, part->stored - part->length);
     }
   while (part->stored < part->length);
@@ -329,10 +326,11 @@ send_all (HoistCrew *self, GError **error)
 
   if (self->error != NULL)
     {
+      gboolean refused = g_error_matches (self->error, HOIST_ERROR, HOIST_ERROR_TOO_LARGE);
+
       /* After a refusal the parts start over, in whatever size there is left to try. */
-      if (hoist_transfer_shrink (transfer, MIN (self->part_size, transfer->target.stamp.size),
-                                 self->error) &&
-          self->error->code == HOIST_ERROR_TOO_LARGE)
+      if ((refused || !has_taken_a_full_size_part (self)) &&
+          hoist_transfer_shrink (transfer, self->parts.list[0].length, self->error) && refused)
         save (self, HOIST_RECORD_BEGUN, HOIST_SAVE_SOON);
       g_propagate_error (error, g_error_copy (self->error));
     }
@@ -348,7 +346,7 @@ hoist_transfer_send_parts (HoistTransfer *self, HoistReceipt *receipt, GError **
   gboolean sent;
 
   crew->transfer = self;
-  self->work->has_parts = TRUE;
+  self->work->has_leftovers = TRUE;
   if (!resume_or_begin (crew, error))
     return FALSE;
 
@@ -365,39 +363,4 @@ hoist_transfer_send_parts (HoistTransfer *self, HoistReceipt *receipt, GError **
     }
   crew->transfer = NULL;
   return sent;
-}
-
-static gboolean
-sweep_one (HoistWork *work, const HoistRecord *listed, GError **error)
-{
-  HoistPlace *place = hoist_place_get (work->link->site, listed->path != NULL ? listed->path : "");
-  g_autoptr (HoistRecord) record = NULL;
-  gboolean swept;
-
-  /* Another job may have taken the parts over meanwhile. */
-  if (!hoist_place_claim (place, work, listed->name, error))
-    return FALSE;
-  record =
-    hoist_journal_get_record (work->link->journal, listed->folder, listed->name, HOIST_SLOT_PARTS);
-  swept = record->state == HOIST_RECORD_NONE || record->owner != listed->owner ||
-          abort_upload (work, record, error);
-  hoist_place_release (place, listed->name);
-  return swept;
-}
-
-gboolean
-hoist_work_sweep (HoistWork *self, GError **error)
-{
-  gint64 first = hoist_entry_get_id (self->entry);
-  g_autoptr (GPtrArray) records = NULL;
-
-  if (self->link->features->max_parts == 0)
-    return TRUE;
-
-  records = hoist_journal_list_parts (self->link->journal, first,
-                                      self->entry->parent == NULL ? first | G_MAXUINT32 : first);
-  for (guint i = 0; i < records->len; i++)
-    if (!sweep_one (self, g_ptr_array_index (records, i), error))
-      return FALSE;
-  return TRUE;
 }

@@ -1,5 +1,6 @@
 #include "config.h"
 
+#include "upload/hoist-leftovers.h"
 #include "upload/hoist-transfer.h"
 
 /* A file saved this lately may share its second with another by chance. */
@@ -88,7 +89,7 @@ is_as_recorded (HoistTransfer *self, const HoistRemote *remote, const HoistRecor
 {
   if (remote->size >= 0 && remote->size != record->size)
     return FALSE;
-  if (remote->version != NULL && record->version != NULL)
+  if (remote->version != NULL && record->version != NULL && record->path == NULL)
     return g_str_equal (remote->version, record->version);
   return record->state == HOIST_RECORD_FAULTY ||
          (!self->work->link->features->can_read && remote->md5 == NULL);
@@ -172,9 +173,8 @@ is_our_fragment (HoistTransfer *self,
     return TRUE;
 
   if (record->source != self->identity)
-    *ours = record->state == HOIST_RECORD_BEGUN && !self->work->link->features->put_is_atomic &&
-            record->owner == hoist_entry_get_id (self->work->entry);
-  else if (self->work->link->features->can_read)
+    return hoist_is_fragment (self->work, record, remote, ours, error);
+  if (self->work->link->features->can_read)
     return read_back (self, remote, remote->size, ours, error);
   return TRUE;
 }

@@ -65,7 +65,7 @@ hoist_transfer_shrink (HoistTransfer *self, goffset size, const GError *error)
 
   if (!refused || link->features->max_parts <= 1 ||
       size / 2 < self->target.stamp.size / link->features->max_parts ||
-      !hoist_link_lower_body_limit (link, size))
+      !hoist_link_lower_body_limit (link, size, error->code == HOIST_ERROR_TOO_LARGE))
     return FALSE;
 
   self->work->advanced = TRUE;

@@ -37,7 +37,7 @@ struct _HoistWork
   char *stored_as;
   goffset size;
   gboolean advanced; /* the next attempt has less to do, or another way to do it */
-  gboolean has_parts;
+  gboolean has_leftovers;
   HoistReplaceable replaceable;
 };
 
@@ -45,7 +45,7 @@ gboolean hoist_work_upload_file (HoistWork *self, GError **error);
 gboolean hoist_work_make_folder (HoistWork *self, GError **error);
 /* Compares each file of the batch with what the server holds. */
 gboolean hoist_work_check (HoistWork *self, GError **error);
-/* Removes the parts of uploads that will not go on. */
+/* Removes the parts and half-written files of uploads that will not go on. */
 gboolean hoist_work_sweep (HoistWork *self, GError **error);
 
 /* Returns whether there may be another part to send. */

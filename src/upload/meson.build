@@ -14,6 +14,7 @@ core_sources += files(
   'hoist-item.c',
   'hoist-journal.c',
   'hoist-ledger.c',
+  'hoist-leftovers.c',
   'hoist-link.c',
   'hoist-local.c',
   'hoist-locks.c',

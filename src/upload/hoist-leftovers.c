@@ -1,0 +1,137 @@
+#include "config.h"
+
+#include "upload/hoist-leftovers.h"
+
+#define MAX_START 256
+
+gboolean
+hoist_abort_parts (HoistWork *work, const HoistRecord *record, GError **error)
+{
+  HoistTarget target = { .folder = { record->path, record->version }, .name = record->name };
+  HoistRecord gone = { .folder = record->folder, .name = record->name, .slot = HOIST_SLOT_PARTS };
+
+  if (!work->link->calls->abort_parts (work->link->destination, &target, record->id,
+                                       work->cancellable, error))
+    return FALSE;
+
+  hoist_journal_save_record (work->link->journal, &gone, HOIST_SAVE_SOON);
+  return TRUE;
+}
+
+static gsize
+get_start_length (goffset size)
+{
+  return MIN ((size + 3) / 4, MAX_START);
+}
+
+char *
+hoist_hash_start (HoistSource *source, GError **error)
+{
+  gsize length = get_start_length (hoist_source_get_stamp (source).size);
+  guint8 start[MAX_START];
+
+  if (!hoist_source_read (source, 0, start, length, error))
+    return NULL;
+  return g_compute_checksum_for_data (G_CHECKSUM_MD5, start, length);
+}
+
+static gboolean
+collect_start (const guint8 *data, gsize length, gpointer user_data, GError **error)
+{
+  GByteArray *start = user_data;
+
+  if (g_byte_array_append (start, data, length)->len < MAX_START)
+    return TRUE;
+
+  g_set_error_literal (error, HOIST_ERROR, HOIST_ERROR_MISMATCH, "Seen enough");
+  return FALSE;
+}
+
+gboolean
+hoist_is_fragment (HoistWork *work,
+                   const HoistRecord *record,
+                   const HoistRemote *remote,
+                   gboolean *is_fragment,
+                   GError **error)
+{
+  HoistTarget target = { .folder = { record->path, record->version },
+                         .name = record->name,
+                         .known_id = remote->id };
+  gsize length = get_start_length (record->size);
+  g_autoptr (GByteArray) start = g_byte_array_new ();
+  g_autoptr (GError) failure = NULL;
+  g_autofree char *hash = NULL;
+
+  *is_fragment = record->state == HOIST_RECORD_BEGUN && record->path != NULL &&
+                 !remote->is_folder && remote->size >= 0 && remote->size < record->size;
+  if (!*is_fragment || remote->size == 0)
+    return TRUE;
+
+  if (!work->link->calls->read (work->link->destination, &target, collect_start, start,
+                                work->cancellable, &failure) &&
+      !g_error_matches (failure, HOIST_ERROR, HOIST_ERROR_MISMATCH))
+    {
+      g_propagate_error (error, g_steal_pointer (&failure));
+      return FALSE;
+    }
+
+  hash = g_compute_checksum_for_data (G_CHECKSUM_MD5, start->data, MIN (start->len, length));
+  *is_fragment = g_strcmp0 (hash, record->tags) == 0;
+  return TRUE;
+}
+
+static gboolean
+remove_fragment (HoistWork *work, HoistPlace *place, const HoistRecord *record, GError **error)
+{
+  HoistLink *link = work->link;
+  HoistTarget target = { .folder = { record->path, record->version }, .name = record->name };
+  HoistRecord settled = *record;
+  g_autoptr (HoistRemote) remote = NULL;
+  gboolean is_fragment = FALSE;
+
+  if (link->calls->remove != NULL &&
+      (!hoist_place_stat (place, work, record->name, NULL, &remote, error) ||
+       (remote != NULL && !hoist_is_fragment (work, record, remote, &is_fragment, error)) ||
+       (is_fragment &&
+        !link->calls->remove (link->destination, &target, work->cancellable, error))))
+    return FALSE;
+
+  settled.path = settled.version = NULL;
+  if (link->calls->remove != NULL && (remote == NULL || is_fragment))
+    settled.state = HOIST_RECORD_NONE;
+  hoist_journal_save_record (link->journal, &settled, HOIST_SAVE_SOON);
+  return TRUE;
+}
+
+static gboolean
+sweep_one (HoistWork *work, const HoistRecord *listed, GError **error)
+{
+  HoistPlace *place = hoist_place_get (work->link->site, listed->path);
+  g_autoptr (HoistRecord) record = NULL;
+  gboolean swept = TRUE;
+
+  if (!hoist_place_claim (place, work, listed->name, error))
+    return FALSE;
+
+  /* Another job may have taken the name over meanwhile. */
+  record =
+    hoist_journal_get_record (work->link->journal, listed->folder, listed->name, listed->slot);
+  if (record->path != NULL && record->owner == listed->owner)
+    swept = record->slot == HOIST_SLOT_PARTS ? hoist_abort_parts (work, record, error)
+                                             : remove_fragment (work, place, record, error);
+  hoist_place_release (place, listed->name);
+  return swept;
+}
+
+gboolean
+hoist_work_sweep (HoistWork *self, GError **error)
+{
+  gint64 first = hoist_entry_get_id (self->entry);
+  g_autoptr (GPtrArray) records = hoist_journal_list_leftovers (
+    self->link->journal, first, self->entry->parent == NULL ? first | G_MAXUINT32 : first);
+
+  for (guint i = 0; i < records->len; i++)
+    if (!sweep_one (self, g_ptr_array_index (records, i), error))
+      return FALSE;
+  return TRUE;
+}
