@@ -15,6 +15,7 @@ import time
 
 import pytest
 
+from servers.webdav import ApacheDigest
 from support import MIB, faults, random_bytes, wait_for
 from support.certificates import Certificate
 from support.proxy import HangUp
@@ -23,6 +24,10 @@ pytestmark = pytest.mark.servers("nginx")
 with_and_without_tls = pytest.mark.servers("nginx", "nginx-https")
 
 HTML = {"Content-Type": "text/html; charset=utf-8"}
+OPEN_FOLDER = (
+    b'<multistatus xmlns="DAV:"><response><href>/</href><propstat><prop><resourcetype>'
+    b"<collection/></resourcetype></prop></propstat></response></multistatus>"
+)
 MULTISTATUS = b'HTTP/1.1 207 OK\r\nConnection: close\r\n\r\n<multistatus xmlns="DAV:">'
 
 
@@ -235,6 +240,13 @@ def test_the_limit_is_shared_and_is_no_stall(drivers, target, tmp_path):
     assert time.monotonic() - start > 2.5 * 0.95
 
 
+def test_a_slow_link_is_no_stall(drivers, target, proxy, tmp_path):
+    (tmp_path / "file").write_bytes(random_bytes(200_000))
+    proxy._listener.setsockopt(socket.SOL_SOCKET, socket.SO_RCVBUF, 4096)
+    proxy.on(faults.slow(rate=60_000), "PUT")
+    drivers.open(target, HOIST_STALL_TIMEOUT=2).call("put", "a", tmp_path / "file")
+
+
 def test_a_new_limit_applies_at_once(drivers, target, proxy, large):
     dav = drivers.open(target)
     dav.call("limit", rate=1)
@@ -287,7 +299,22 @@ def test_a_redirect_leads_to_no_other_origin_and_not_in_circles(drivers, target,
 @pytest.mark.servers("apache", "apache-digest", "nginx-https")
 def test_one_challenge_serves_all_connections(drivers, target, proxy, small):
     assert drivers.open(target).put_many(small, 20) == [None] * 20
-    assert [request.status for request in proxy.log].count(401) == 1
+    assert [request.status for request in proxy.log].count(401) == (not target.server.tls)
+
+
+def test_digest_is_answered_over_tls_too(drivers):
+    with type("DigestOverTls", (ApacheDigest,), {"tls": True})() as server:
+        assert drivers.open(server.target()).put_many(__file__, 4) == [None] * 4
+
+
+@pytest.mark.servers("apache")
+def test_a_large_first_request_holds_up_no_other(drivers, target, proxy, large, small):
+    proxy.on(faults.answer(207, body=OPEN_FOLDER), "PROPFIND")
+    rule = proxy.on(faults.stall(), "PUT", when=lambda request: "Authorization" in request.headers)
+    dav = drivers.open(target, HOIST_STALL_TIMEOUT=3000)
+    dav.start("put", "large", large)
+    wait_for(lambda: rule.hits, "the large file to start")
+    dav.call("put", "small", small)
 
 
 @pytest.mark.servers("apache-digest")
@@ -307,9 +334,7 @@ def test_a_new_nonce_restarts_the_body(drivers, target, proxy, large, stale):
 
 @pytest.mark.servers("apache", "apache-digest")
 def test_a_wrong_password_is_tried_once_by_all_workers(drivers, target, proxy, small):
-    listing = b'<multistatus xmlns="DAV:"><response><href>/</href><propstat><prop><resourcetype>'
-    listing += b"<collection/></resourcetype></prop></propstat></response></multistatus>"
-    proxy.on(faults.answer(207, body=listing), "PROPFIND")
+    proxy.on(faults.answer(207, body=OPEN_FOLDER), "PROPFIND")
     dav = drivers.open(target, HOIST_PASSWORD="wrong-hush")
     assert dav.put_many(small, 20) == ["SIGN_IN"] * 20
     assert len(proxy.requests(when=lambda request: "Authorization" in request.headers)) == 1

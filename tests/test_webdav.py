@@ -117,6 +117,25 @@ def test_a_missing_root_is_made_with_the_folders_above(drivers, target):
 
 
 @pytest.mark.servers("nginx")
+def test_a_root_that_has_moved_is_followed_once(drivers, target, proxy, file):
+    proxy.on(faults.answer(301, {"Location": target.dest}), path="^/old/$", times=None)
+    dav = drivers.open(target, f"{proxy.url}/old/new")
+    dav.call("mkdir")
+    dav.call("parts", "a", file)
+    dav.call("finish", "a", file)
+    target.assert_holds({"new/a": b"new"})
+
+
+@pytest.mark.servers("nginx")
+def test_odd_statuses_pass_for_neither_success_nor_absence(drivers, target, proxy, file):
+    dav = drivers.open(target)
+    proxy.on(faults.answer(207), "MOVE")
+    assert dav.attempt("finish", "a", file).error == "SERVER"
+    proxy.on(faults.answer(400), "PROPFIND")
+    assert dav.attempt("look").error == "FAILED"
+
+
+@pytest.mark.servers("nginx")
 def test_an_address_that_is_no_webdav_folder_is_named_as_such(drivers, target, proxy):
     target.seed({"file": b"1"})
     assert drivers.start(target, target.dest + "file").attempt("open").error == "SETUP"

@@ -411,7 +411,7 @@ has_arrived (HoistWebdav *self,
              GCancellable *cancellable)
 {
   g_autofree char *url = hoist_webdav_get_url (self, &target->folder, target->name);
-  g_autoptr (HoistRemote) remote = hoist_webdav_stat (self, url, cancellable, NULL);
+  g_autoptr (HoistRemote) remote = hoist_webdav_stat (self, url, NULL, cancellable, NULL);
 
   if (remote == NULL || remote->is_folder || remote->size != target->stamp.size ||
       remote->mtime != target->stamp.mtime_ns / 1000000000)

@@ -32,8 +32,9 @@ HoistReply *hoist_webdav_send (HoistWebdav *self,
 /* What is directly inside the folder at @url, as HoistRemotes. */
 GPtrArray *
 hoist_webdav_list (HoistWebdav *self, const char *url, GCancellable *cancellable, GError **error);
-HoistRemote *
-hoist_webdav_stat (HoistWebdav *self, const char *url, GCancellable *cancellable, GError **error);
+/* @found_at, if given, gets the URL after redirects. */
+HoistRemote *hoist_webdav_stat (
+  HoistWebdav *self, const char *url, char **found_at, GCancellable *cancellable, GError **error);
 /* Succeeds if nothing is there. */
 gboolean
 hoist_webdav_delete (HoistWebdav *self, const char *url, GCancellable *cancellable, GError **error);

@@ -53,12 +53,19 @@ hoist_webdav_send (HoistWebdav *self,
                                cancellable, error);
 }
 
-/* For a path that leads through a file, Apache says 400.
- */
+static gboolean
+is_from_apache (const HoistReply *reply)
+{
+  const char *product = soup_message_headers_get_one (reply->headers, "Server");
+
+  return product != NULL && g_str_has_prefix (product, "Apache");
+}
+
 static gboolean
 check_found (const HoistReply *reply, GError **error)
 {
-  if (reply->status == SOUP_STATUS_BAD_REQUEST || reply->status == SOUP_STATUS_CONFLICT)
+  /* Its answer for a path that leads through a file. */
+  if (reply->status == SOUP_STATUS_BAD_REQUEST && is_from_apache (reply))
     return hoist_reply_fail_as (reply, SOUP_STATUS_NOT_FOUND, error);
 
   if (reply->status == SOUP_STATUS_METHOD_NOT_ALLOWED ||
@@ -74,6 +81,7 @@ static GPtrArray *
 find_properties (HoistWebdav *self,
                  const char *url,
                  gboolean with_contents,
+                 char **found_at,
                  GCancellable *cancellable,
                  GError **error)
 {
@@ -90,7 +98,6 @@ find_properties (HoistWebdav *self,
     .sink = hoist_multistatus_feed,
     .sink_data = reader,
   };
-  const char *product;
   GPtrArray *entries;
 
   soup_message_headers_append (headers, "Depth", with_contents ? "1" : "0");
@@ -102,18 +109,19 @@ find_properties (HoistWebdav *self,
   entries = hoist_multistatus_finish (reader, reply->url, error);
 
   /* mod_dav cannot keep a file's own time, so an equal one would be chance and no proof. */
-  product = soup_message_headers_get_one (reply->headers, "Server");
-  if (entries != NULL && G_OBJECT_TYPE (self) == HOIST_TYPE_WEBDAV && product != NULL &&
-      g_str_has_prefix (product, "Apache"))
+  if (entries != NULL && G_OBJECT_TYPE (self) == HOIST_TYPE_WEBDAV && is_from_apache (reply))
     for (guint i = 0; i < entries->len; i++)
       ((HoistRemote *) entries->pdata[i])->mtime = 0;
+
+  if (found_at != NULL)
+    *found_at = g_steal_pointer (&reply->url);
   return entries;
 }
 
 GPtrArray *
 hoist_webdav_list (HoistWebdav *self, const char *url, GCancellable *cancellable, GError **error)
 {
-  g_autoptr (GPtrArray) entries = find_properties (self, url, TRUE, cancellable, error);
+  g_autoptr (GPtrArray) entries = find_properties (self, url, TRUE, NULL, cancellable, error);
 
   if (entries == NULL)
     return NULL;
@@ -129,9 +137,10 @@ hoist_webdav_list (HoistWebdav *self, const char *url, GCancellable *cancellable
 }
 
 HoistRemote *
-hoist_webdav_stat (HoistWebdav *self, const char *url, GCancellable *cancellable, GError **error)
+hoist_webdav_stat (
+  HoistWebdav *self, const char *url, char **found_at, GCancellable *cancellable, GError **error)
 {
-  g_autoptr (GPtrArray) entries = find_properties (self, url, FALSE, cancellable, error);
+  g_autoptr (GPtrArray) entries = find_properties (self, url, FALSE, found_at, cancellable, error);
 
   return entries != NULL ? g_ptr_array_steal_index_fast (entries, 0) : NULL;
 }
@@ -146,7 +155,7 @@ look_at (HoistWebdav *self,
 {
   g_autoptr (GError) cause = NULL;
 
-  *remote = hoist_webdav_stat (self, url, cancellable, &cause);
+  *remote = hoist_webdav_stat (self, url, NULL, cancellable, &cause);
   if (*remote != NULL || g_error_matches (cause, HOIST_ERROR, HOIST_ERROR_NOT_FOUND))
     return TRUE;
 
@@ -221,6 +230,9 @@ hoist_webdav_check_written (HoistWebdav *self,
   g_autoptr (HoistRemote) remote = NULL;
   g_autoptr (HoistRemote) folder = NULL;
 
+  /* To a request that writes, this brings a list of failures, usually locks. */
+  if (reply->status == SOUP_STATUS_MULTI_STATUS)
+    return hoist_reply_fail_as (reply, SOUP_STATUS_LOCKED, error);
   if (!is_ambiguous (reply->status))
     return hoist_reply_check (reply, error);
 

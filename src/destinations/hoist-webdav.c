@@ -11,6 +11,14 @@
 
 G_DEFINE_TYPE (HoistWebdav, hoist_webdav, HOIST_TYPE_DESTINATION)
 
+static char *
+to_folder_url (const char *url)
+{
+  g_autofree char *bare = g_strndup (url, strcspn (url, "?#"));
+
+  return g_strconcat (bare, g_str_has_suffix (bare, "/") ? "" : "/", NULL);
+}
+
 /* Of a folder's URL; NULL at the top. */
 static char *
 get_parent_url (const char *url)
@@ -27,7 +35,8 @@ check_root (HoistWebdav *self, GCancellable *cancellable, GError **error)
 {
   g_autofree char *url = g_strdup (self->root);
   g_autoptr (GError) cause = NULL;
-  g_autoptr (HoistRemote) found = hoist_webdav_stat (self, url, cancellable, &cause);
+  g_autofree char *found_at = NULL;
+  g_autoptr (HoistRemote) found = hoist_webdav_stat (self, url, &found_at, cancellable, &cause);
   char *parent;
 
   while (g_error_matches (cause, HOIST_ERROR, HOIST_ERROR_NOT_FOUND) &&
@@ -36,11 +45,18 @@ check_root (HoistWebdav *self, GCancellable *cancellable, GError **error)
       g_free (url);
       url = parent;
       g_clear_error (&cause);
-      found = hoist_webdav_stat (self, url, cancellable, &cause);
+      found = hoist_webdav_stat (self, url, &found_at, cancellable, &cause);
     }
 
   if (found != NULL && found->is_folder)
-    return TRUE;
+    {
+      /* Requests would find a root that has moved, but the Destination of a MOVE would not. */
+      g_autofree char *typed = self->root;
+      g_autofree char *folder = to_folder_url (found_at);
+
+      self->root = g_strconcat (folder, typed + strlen (url), NULL);
+      return TRUE;
+    }
 
   if (found != NULL || g_error_matches (cause, HOIST_ERROR, HOIST_ERROR_NOT_FOUND) ||
       g_error_matches (cause, HOIST_ERROR, HOIST_ERROR_FAILED))
@@ -63,7 +79,6 @@ webdav_connect (HoistDestination *destination,
                 GError **error)
 {
   HoistWebdav *self = HOIST_WEBDAV (destination);
-  g_autofree char *url = g_strndup (config->url, strcspn (config->url, "?"));
 
   /* A proxy can hide which server it is, so these assume the least: rclone keeps half a file, and
    * nginx lists no dotfiles. */
@@ -81,7 +96,7 @@ webdav_connect (HoistDestination *destination,
     .min_part_size = G_MAXOFFSET / 2,
   };
 
-  self->root = g_strconcat (url, g_str_has_suffix (url, "/") ? "" : "/", NULL);
+  self->root = to_folder_url (config->url);
   return hoist_webdav_open_transport (self, config, error) && check_root (self, cancellable, error);
 }
 
@@ -132,7 +147,7 @@ webdav_stat (HoistDestination *destination,
 {
   g_autofree char *url = webdav_get_url (destination, target);
 
-  return hoist_webdav_stat (HOIST_WEBDAV (destination), url, cancellable, error);
+  return hoist_webdav_stat (HOIST_WEBDAV (destination), url, NULL, cancellable, error);
 }
 
 static gboolean
@@ -279,7 +294,7 @@ check_temporary (
   HoistWebdav *self, const char *url, goffset size, GCancellable *cancellable, GError **error)
 {
   g_autoptr (GError) cause = NULL;
-  g_autoptr (HoistRemote) remote = hoist_webdav_stat (self, url, cancellable, &cause);
+  g_autoptr (HoistRemote) remote = hoist_webdav_stat (self, url, NULL, cancellable, &cause);
 
   if (remote != NULL && (remote->size == size || remote->size < 0))
     return TRUE;

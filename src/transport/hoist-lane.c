@@ -2,14 +2,19 @@
 
 #include "transport/hoist-lane.h"
 
+#include <linux/sockios.h>
 #include <netinet/in.h>
 #include <netinet/tcp.h>
+#include <stdatomic.h>
+#include <sys/ioctl.h>
 
 #include "transport/hoist-sign-in.h"
 
 #define STALL_TIMEOUT_US G_TIME_SPAN_MINUTE
 #define PATROL_US (200 * G_TIME_SPAN_MILLISECOND)
-/* What the kernel holds back has been counted as sent, and must drain within the stall timeout. */
+/* After this long the host's next address is tried: a broken IPv6 route gives no error. */
+#define CONNECT_TIMEOUT_S 8
+/* What the kernel holds back has been shown as sent. */
 #define MAX_UNSENT (256 * 1024)
 
 /* A socket's own timeout would not notice a reply that drips, so a thread keeps the deadlines. It
@@ -61,6 +66,24 @@ interrupt (GCancellable *cause, HoistLane *self)
   g_cancellable_cancel (self->cancellable);
 }
 
+/* On a slow link, what was written can take longer than the timeout to leave. */
+static void
+credit_draining (HoistLane *self, gint64 now)
+{
+  gint64 deadline = self->deadline;
+  gint64 renewed = now + hoist_get_stall_timeout ();
+  int queued = 0;
+
+  G_LOCK (sockets);
+  if (self->socket != NULL)
+    ioctl (g_socket_get_fd (self->socket), SIOCOUTQ, &queued);
+  G_UNLOCK (sockets);
+
+  if (queued < self->queued && renewed > deadline)
+    atomic_compare_exchange_strong (&self->deadline, &deadline, renewed);
+  self->queued = queued;
+}
+
 static gpointer
 keep_deadlines (gpointer data)
 {
@@ -73,6 +96,7 @@ keep_deadlines (gpointer data)
         {
           HoistLane *lane = link->data;
 
+          credit_draining (lane, now);
           if (now > lane->deadline && !lane->has_stalled)
             {
               lane->has_stalled = TRUE;
@@ -197,6 +221,7 @@ hoist_lane_set_socket (HoistLane *self, GSocket *socket)
   g_socket_set_option (socket, IPPROTO_TCP, TCP_NOTSENT_LOWAT, MAX_UNSENT, NULL);
 
   G_LOCK (sockets);
+  g_socket_set_timeout (socket, CONNECT_TIMEOUT_S); /* libsoup clears it once connected */
   g_set_object (&self->socket, socket);
   G_UNLOCK (sockets);
 }

@@ -18,6 +18,7 @@ typedef struct
   GMainContext *context;
   GList link;
   gulong cancel_handler;
+  int queued; /* bytes in the socket at the last look */
 } HoistLane;
 
 HoistLane *hoist_lane_new (gboolean use_proxy);

@@ -5,6 +5,8 @@
 #include "transport/hoist-reply-private.h"
 
 #define NAP_US (50 * G_TIME_SPAN_MILLISECOND)
+/* A refusal would come early, and a large file must not hold up the rest until it is through. */
+#define LARGE_TRIAL_US (2 * G_TIME_SPAN_SECOND)
 
 typedef enum
 {
@@ -22,6 +24,7 @@ struct _HoistSignIn
   GMutex mutex;
   GCond trial_ended;
   PasswordState state;
+  gint64 trial_until;
   guint challenge;  /* counts them */
   SoupAuth *digest; /* NULL for Basic */
 };
@@ -36,13 +39,14 @@ hoist_format_basic (const char *user, const char *password)
 }
 
 HoistSignIn *
-hoist_sign_in_new (const char *user, const char *password)
+hoist_sign_in_new (const char *user, const char *password, gboolean is_encrypted)
 {
   HoistSignIn *self = g_new0 (HoistSignIn, 1);
 
   self->user = g_strdup (user);
   self->password = g_strdup (password);
   self->basic = hoist_format_basic (user, password);
+  self->challenge = is_encrypted ? 1 : 0;
   g_mutex_init (&self->mutex);
   g_cond_init (&self->trial_ended);
   return self;
@@ -64,13 +68,14 @@ gboolean
 hoist_sign_in_begin (HoistSignIn *self,
                      HoistSignInTurn *turn,
                      SoupMessage *message,
+                     gboolean is_large,
                      GCancellable *cancellable,
                      GError **error)
 {
   g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&self->mutex);
   g_autofree char *digest = NULL;
 
-  while (self->state == PASSWORD_ON_TRIAL)
+  while (self->state == PASSWORD_ON_TRIAL && g_get_monotonic_time () < self->trial_until)
     {
       if (g_cancellable_set_error_if_cancelled (cancellable, error))
         return FALSE;
@@ -84,9 +89,12 @@ hoist_sign_in_begin (HoistSignIn *self,
     }
 
   turn->sent = self->challenge;
-  turn->is_trial = turn->sent != 0 && self->state == PASSWORD_UNTRIED;
+  turn->is_trial = turn->sent != 0 && self->state != PASSWORD_ACCEPTED;
   if (turn->is_trial)
-    self->state = PASSWORD_ON_TRIAL;
+    {
+      self->state = PASSWORD_ON_TRIAL;
+      self->trial_until = is_large ? g_get_monotonic_time () + LARGE_TRIAL_US : G_MAXINT64;
+    }
 
   if (self->digest != NULL)
     {
@@ -149,7 +157,7 @@ take_challenge (HoistSignIn *self,
       gboolean is_other_scheme = (digest == NULL) != (self->digest == NULL);
 
       /* Not every server says that a nonce is stale, so an old one gets the benefit of doubt. */
-      if (turn->sent != 0 && !is_stale && (was_fresh || (digest == NULL && !is_other_scheme)))
+      if (turn->sent != 0 && !is_stale && !is_other_scheme && (was_fresh || digest == NULL))
         {
           self->state = PASSWORD_REFUSED;
           return FALSE;

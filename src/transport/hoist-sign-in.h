@@ -18,13 +18,15 @@ typedef struct
 /* The value of an Authorization header. */
 char *hoist_format_basic (const char *user, const char *password);
 
-HoistSignIn *hoist_sign_in_new (const char *user, const char *password);
+/* If @is_encrypted, Basic goes unasked: a server that shows strangers less would never ask. */
+HoistSignIn *hoist_sign_in_new (const char *user, const char *password, gboolean is_encrypted);
 void hoist_sign_in_free (HoistSignIn *self);
 
-/* Adds the Authorization header, if the server has asked for one. May wait for a trial's end. */
+/* Adds the Authorization header, if one is due. May wait for a trial's end. */
 gboolean hoist_sign_in_begin (HoistSignIn *self,
                               HoistSignInTurn *turn,
                               SoupMessage *message,
+                              gboolean is_large,
                               GCancellable *cancellable,
                               GError **error);
 /* Follows each successful begin; @status is 0 if there was no reply. Returns whether the request

@@ -147,7 +147,7 @@ hoist_transport_new (const HoistTransportOptions *options, GError **error)
   self->is_local = hoist_host_is_loopback (g_uri_get_host (self->origin));
   self->allow_plain_http = options->allow_plain_http;
   if (options->user != NULL && options->password != NULL)
-    self->sign_in = hoist_sign_in_new (options->user, options->password);
+    self->sign_in = hoist_sign_in_new (options->user, options->password, !is_plain (self->origin));
   if (options->keep_cookies)
     self->cookies = soup_cookie_jar_new ();
   return g_steal_pointer (&self);
@@ -319,6 +319,8 @@ attempt (HoistTransport *self, Delivery *delivery, gboolean *again, GError **err
   gboolean signs_in = is_own && self->sign_in != NULL;
   gboolean has_cookies =
     is_own && self->cookies != NULL && !(request->flags & HOIST_REQUEST_NO_COOKIES);
+  gboolean is_large =
+    request->body != NULL && hoist_body_get_length (request->body) > HOIST_SMALL_FILE_SIZE;
   g_autoptr (SoupMessage) message = soup_message_new_from_uri (request->method, delivery->uri);
   HoistReply *reply;
 
@@ -329,8 +331,8 @@ attempt (HoistTransport *self, Delivery *delivery, gboolean *again, GError **err
   if (request->headers != NULL)
     soup_message_headers_foreach (request->headers, copy_header,
                                   soup_message_get_request_headers (message));
-  if (signs_in &&
-      !hoist_sign_in_begin (self->sign_in, &delivery->turn, message, delivery->cancellable, error))
+  if (signs_in && !hoist_sign_in_begin (self->sign_in, &delivery->turn, message, is_large,
+                                        delivery->cancellable, error))
     return NULL;
   if (has_cookies)
     add_cookies (self, message);

@@ -5,11 +5,12 @@
 #include "transport/hoist-body-private.h"
 #include "transport/hoist-error.h"
 
+static const char *folder;
+
 static char *
 get_path (const char *name)
 {
-  g_mkdir_with_parents (g_get_user_data_dir (), 0700);
-  return g_build_filename (g_get_user_data_dir (), name, NULL);
+  return g_build_filename (folder, name, NULL);
 }
 
 static void
@@ -106,7 +107,7 @@ test_not_a_file (void)
   g_autofree char *link = get_path ("link");
   g_autofree char *missing = get_path ("missing");
   g_autofree char *file = get_path ("file");
-  const char *paths[] = { fifo, link, missing, g_get_user_data_dir () };
+  const char *paths[] = { fifo, link, missing, folder };
   g_autoptr (HoistSource) followed = NULL;
 
   g_assert_true (g_file_set_contents_full (file, "", 0, 0, 0600, NULL));
@@ -122,14 +123,24 @@ test_not_a_file (void)
 
   followed = hoist_source_open (link, TRUE, NULL, NULL);
   g_assert_true (hoist_source_check (followed, NULL));
+
+  g_unlink (fifo);
+  g_unlink (link);
+  g_unlink (file);
 }
 
 int
 main (int argc, char **argv)
 {
-  g_test_init (&argc, &argv, G_TEST_OPTION_ISOLATE_DIRS, NULL);
+  g_autofree char *made = g_dir_make_tmp ("hoist-body-XXXXXX", NULL);
+  int status;
+
+  folder = made;
+  g_test_init (&argc, &argv, NULL);
   g_test_add_func ("/body/random", test_random_bodies);
   g_test_add_func ("/body/changed", test_changed);
   g_test_add_func ("/body/not-a-file", test_not_a_file);
-  return g_test_run ();
+  status = g_test_run ();
+  g_rmdir (folder);
+  return status;
 }
