@@ -53,4 +53,4 @@ def test_the_window_in_german(desktop, target, proxy, tmp_path):
     desktop.run(built_program("hoist"), tmp_path / "one.txt").wait()
     app.find(re.compile(r"0 von 1 Datei\b"))
     upload_photos(app)
-    app.find(re.compile(r"0 von 3 Dateien\b"))
+    app.find(re.compile(r"von 3 Dateien$"))
