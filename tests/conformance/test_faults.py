@@ -29,16 +29,18 @@ FAULTS = {
 FAULT_RATE = 0.12
 FILES = 40
 
-# The journal's numbers for a completed row, and for the results that say that the file is there.
+# The files of completed rows whose result says that they are there. An id is that of the drop in
+# its upper half, and an entry's number in the lower. Number 0 holds what was dropped.
 VOUCHED_FOR = """
     WITH RECURSIVE paths (id, path) AS (
-      SELECT id, name FROM entries WHERE parent NOT IN (SELECT id FROM entries)
-      UNION ALL SELECT entries.id, path || '/' || name FROM entries JOIN paths ON parent = paths.id)
+      SELECT id, :name FROM entries WHERE parent = 0 AND name = :local
+      UNION ALL SELECT entries.id, path || '/' || name FROM paths JOIN entries
+        ON entries.id BETWEEN paths.id AND paths.id | 0xffffffff AND parent = paths.id & 0xffffffff)
     SELECT path, stored_as FROM entries JOIN paths USING (id)
     WHERE state = 2 AND result IN (2, 3, 4, 7, 8, 9, 10)"""
 
 
-def completed_rows(hoist):
+def completed_rows(hoist, local):
     """From a copy of the journal, which leaves the recovery of the real one to Hoist."""
     copy = hoist.root / "journal-copy"
     shutil.rmtree(copy, ignore_errors=True)
@@ -47,7 +49,8 @@ def completed_rows(hoist):
     shutil.copytree(hoist.journal.parent, copy)
     with contextlib.closing(sqlite3.connect(copy / hoist.journal.name)) as journal:
         has_tables = journal.execute("PRAGMA user_version").fetchone()[0]
-        return journal.execute(VOUCHED_FOR).fetchall() if has_tables else []
+        dropped = {"name": local.name, "local": str(local)}
+        return journal.execute(VOUCHED_FOR, dropped).fetchall() if has_tables else []
 
 
 class Round:
@@ -108,14 +111,16 @@ class Round:
         return result.status == 0
 
     def check(self):
+        """Returns how many completed rows there are."""
         stored = stored_files(self.target)
         for path, content in self.earlier.items():
             assert stored.get(path) in (content, self.expected[path]), f"{path} was harmed"
-        for path, stored_as in completed_rows(self.hoist):
-            if path.startswith(f"{self.name}/"):
-                remote = os.path.join(os.path.dirname(path), stored_as) if stored_as else path
-                assert stored.get(remote) == self.mine[path], f"the row of {path} is wrong"
-                self.figures["completed rows checked"] += 1
+        rows = completed_rows(self.hoist, self.local)
+        for path, stored_as in rows:
+            remote = os.path.join(os.path.dirname(path), stored_as) if stored_as else path
+            assert stored.get(remote) == self.mine[path], f"the row of {path} is wrong"
+        self.figures["completed rows checked"] += len(rows)
+        return len(rows)
 
     def finish(self):
         """The faults go on. A file that meets too many of them fails, and gets a Retry."""
@@ -125,7 +130,7 @@ class Round:
             assert len(results) < 8, results[-1]
             assert not results[-1].where(code="exists"), results[-1]
             results.append(self.start().wait(status=None))
-        self.check()
+        assert self.check() >= FILES - 3  # or the query no longer fits the journal
 
         stored = self.target.read()
         assert files_of(stored) == files_of(self.expected)
