@@ -1,11 +1,12 @@
 """Adding, editing, importing and removing destinations in the real window."""
 
+import json
 import re
 import urllib.request
 
 import pytest
 
-from support import FOLDER, faults, make_tree
+from support import FOLDER, REPOSITORY, faults, make_tree
 from support.dialogs import (
     choose,
     dialog,
@@ -22,6 +23,7 @@ from support.dialogs import (
     wait_for_photos,
     wait_until_closed,
 )
+from support.drive import TOKEN, Drive
 
 pytest_plugins = ["support.window"]
 
@@ -150,6 +152,48 @@ def test_a_new_folder_gets_the_missing_ones_above_it(desktop, target):
     press(app, "New Folder", "Create")
     dialog(app, "Choose Folder").find("NAS/a/b/c")
     assert target.read() == dict.fromkeys(["root", "root/a", "root/a/b", "root/a/b/c"], FOLDER)
+
+
+def test_folders_that_have_ids(desktop, tmp_path):
+    manual = (REPOSITORY / "docs/api-profile.md").read_text()
+    profile = json.loads(re.search(r"```json(.*?)```", manual, re.S)[1])
+    with Drive() as drive:
+        drive.add(drive.add("root", "outer", FOLDER).id, "inner", FOLDER)
+        profile["base_url"] = f"http://127.0.0.1:{drive.server_port}/v1"
+        (tmp_path / "drive.json").write_text(json.dumps(profile))
+        app = desktop.launch()
+        start_adding(app, "HTTP API", {"Secret": TOKEN})
+        press(app, "HTTP API", "Choose a Profile")
+        app.choose_path("Choose a Profile", tmp_path / "drive.json", "Open")
+        app.find(showing(f"will go to {profile['base_url']}"))
+        press(app, "HTTP API", "Connect")
+
+        fill_in(app, "Add Destination", {"Folder": "outer/missing"})
+        press(app, "Add Destination", "Browse Folders")
+        press(app, "Choose Folder", "New Folder")
+        fill_in(app, "New Folder", {"Folder Name": "new"})
+        press(app, "New Folder", "Create")
+        for shown in "outer/missing/new", "outer/missing":
+            dialog(app, "Choose Folder").find(re.compile(f"/{shown}$"))
+            press(app, "Choose Folder", "Parent Folder")
+        dialog(app, "Choose Folder").find("inner", "row")
+        assert set(drive.read()) == {"outer", "outer/inner", "outer/missing", "outer/missing/new"}
+
+
+@pytest.mark.servers("apache")
+def test_a_locked_keyring_is_reported(desktop, target):
+    server = target.server
+    desktop.hoist.secrets.add(server.password)
+    start_keyring(desktop, locked=True)
+    app = desktop.launch()
+    answers = {"Server": target.dest, "User": server.user, "Password": server.password}
+    start_adding(app, "WebDAV", answers)
+    press(app, "WebDAV", "Connect")
+    finish_adding(app, "NAS")
+
+    press(app, "Not Saved in the Keyring", "Close")
+    upload_photos(app)
+    wait_for_photos(app, target)
 
 
 @pytest.mark.servers("nextcloud")

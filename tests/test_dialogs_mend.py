@@ -53,7 +53,8 @@ def test_editing_a_held_destination_lets_it_go_on(desktop, target):
     app.find("Sign In…")
 
     choose(app, "Edit “NAS”")
-    fill_in(app, "Edit Destination", {"Password": target.server.password})
+    # The new folder is for later drops.
+    fill_in(app, "Edit Destination", {"Password": target.server.password, "Folder": "later"})
     press(app, "Edit Destination", "Save")
     wait_for_photos(app, target)
 

@@ -10,6 +10,10 @@
 static gboolean
 is_mended_by_editing (const HoistHold *hold)
 {
+  /* An address from the command line is all that identifies its drop, so it cannot change. */
+  if (hold->config->id == NULL && g_error_matches (hold->error, HOIST_ERROR, HOIST_ERROR_SETUP))
+    return FALSE;
+
   return hold->config->kind != HOIST_KIND_TRY_OUT && hold->error->domain == HOIST_ERROR &&
          hold->error->code != HOIST_ERROR_QUOTA;
 }

@@ -96,8 +96,8 @@ def save(desktop, name, kind="webdav", **settings):
     desktop.set(destination=key)
 
 
-def start_keyring(desktop):
-    """Starts an unlocked gnome-keyring. Returns a function that lists the secrets in it."""
+def start_keyring(desktop, locked=False):
+    """Starts gnome-keyring, which has no way to prompt. Returns a function that lists the secrets in it."""
     options = ["--foreground", "--unlock", "--components=secrets"]
     name = "org.freedesktop.secrets"
     desktop.start_service("gnome-keyring-daemon", *options, name=name, stdin=b"keyring password")
@@ -112,4 +112,6 @@ def start_keyring(desktop):
         found = service("GetSecrets", "aoo", items, session)[0]
         return sorted(bytes(secret[2]).decode() for secret in found.values())
 
+    if locked:
+        service("Lock", "ao", ["/org/freedesktop/secrets/collection/login"])
     return secrets
