@@ -164,7 +164,7 @@ def test_folders_that_have_ids(desktop, tmp_path):
         app = desktop.launch()
         start_adding(app, "HTTP API", {"Secret": TOKEN})
         press(app, "HTTP API", "Choose a Profile")
-        app.choose_path("Choose a Profile", tmp_path / "drive.json", "Open")
+        app.choose_path("Open Profile", tmp_path / "drive.json", "Open")
         app.find(showing(f"will go to {profile['base_url']}"))
         press(app, "HTTP API", "Connect")
 
@@ -303,13 +303,17 @@ def test_import(desktop, target):
     )
     remotes += f"access_key_id = {server.user}\nsecret_access_key = {server.password}\n"
     profiles = "[work]\naws_access_key_id = AKIA\naws_secret_access_key = unused\n"
-    files = {".config/rclone/rclone.conf": remotes.encode(), ".aws/credentials": profiles.encode()}
+    files = {"elsewhere.conf": remotes.encode(), ".aws/credentials": profiles.encode()}
     make_tree(desktop.hoist.home, files)
     app = desktop.launch()
 
     choose(app, "Import From rclone or AWS…")
     found = dialog(app, "Import Destination")
     found.find("work", "row")
+    found.press("Open an rclone.conf…")
+    app.choose_path("Open rclone.conf", desktop.hoist.home / "elsewhere.conf", "Open")
+    wait_until_closed(app, "Open rclone.conf")
+    found.find("Only WebDAV and S3 remotes can be imported.")
     app.click(found.find("lab", "row"), title="Import Destination")
     fill_in(app, "Other S3 Storage", {"Bucket": server.bucket})
     press(app, "Other S3 Storage", "Connect")

@@ -147,7 +147,7 @@ on_profile_chosen (gpointer owner, const char *path)
 static void
 choose_profile (HoistConnectionForm *self)
 {
-  hoist_dialog_choose_file (GTK_WIDGET (self), _("Choose a Profile"), on_profile_chosen);
+  hoist_dialog_choose_file (GTK_WIDGET (self), _("Open Profile"), on_profile_chosen);
 }
 
 static void

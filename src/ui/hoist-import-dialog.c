@@ -115,7 +115,7 @@ start_search (gpointer self, const char *path)
 static void
 choose_file (GtkWidget *self)
 {
-  hoist_dialog_choose_file (self, _("Import Destination"), start_search);
+  hoist_dialog_choose_file (self, _("Open rclone.conf"), start_search);
 }
 
 void
