@@ -43,7 +43,7 @@ def clipboard(desktop):
 
 
 def row_names(app):
-    return [row.name.partition(",")[0] for row in app.all(role="row")]
+    return [name.partition(",")[0] for node, name, _ in app.walk() if node.role == "row"]
 
 
 def test_a_dragged_folder_arrives(desktop, target, tmp_path):
@@ -80,7 +80,7 @@ def test_retry_moves_a_row_from_failed_to_completed(desktop, target, proxy, lett
     proxy.clear()
     app.click(app.row("b.txt").find("Retry", "button"))
     app.wait_for_counts(completed=3, failed=1)
-    assert row_names(app) == ["c.txt"]
+    app.wait_for(lambda: row_names(app) == ["c.txt"])
 
     app.press("Retry All")
     app.wait_for_counts(completed=4)
@@ -113,33 +113,32 @@ def test_pause_reorder_and_cancel(desktop, target, proxy, tmp_path):
     go_on = threading.Event()
     proxy.on(faults.stall(until=go_on), method="PUT", times=None)
     desktop.set(parallel=1)
-    tree = dict.fromkeys("abcde", b"content")
+    tree = dict.fromkeys("abcdefghijklmno", b"content")
     app = launch(desktop, target, make_tree(tmp_path / "d", tree))
-    app.wait_for_counts(ready=4, running=1, completed=1)
-    app.find("0 of 5 files")
+    app.wait_for_counts(ready=14, running=1, completed=1)
+    app.find("0 of 15 files")
 
     app.press("Pause")
     app.find("Paused")
-    app.wait_for_counts(ready=5, completed=1)
+    app.wait_for_counts(ready=15, completed=1)
     app.keys("alt+1")
-    app.wait_for(lambda: len(row_names(app)) == 5)
-    cancelled, last = row_names(app)[-2:]
-    app.row(cancelled).press("Cancel")
-    app.row(last).press("Move to Front")
-    app.wait_for(lambda: row_names(app)[:1] == [last])
-    app.wait_for_counts(ready=4, completed=1, failed=1)
+    app.row("c").press("Cancel")
+    app.row("d").press("Move to Front")
+    # A row is named once it is in view.
+    app.wait_for(lambda: row_names(app)[:3] == ["d", "a", "b"])
+    app.wait_for_counts(ready=14, completed=1, failed=1)
 
     app.keys("ctrl+p", "alt+2")
-    app.wait_for_counts(ready=3, running=1, completed=1, failed=1)
-    app.row(last).find(role="progress bar")
+    app.wait_for_counts(ready=13, running=1, completed=1, failed=1)
+    app.row("d").find(role="progress bar")
     app.press("Cancel All")
     app.find("Upload Cancelled")
-    app.wait_for_counts(completed=1, failed=5)
+    app.wait_for_counts(completed=1, failed=15)
     target.assert_holds({"d": FOLDER})
 
     go_on.set()
     app.keys("ctrl+r")
-    app.wait_for_counts(completed=6)
+    app.wait_for_counts(completed=16)
     target.assert_holds(under("d", tree))
 
 

@@ -11,12 +11,13 @@ import pytest
 from gi.repository import GLib
 from support import MIB, built_program, faults, make_tree, random_bytes, under, wait_for
 from support.dialogs import save
-from support.window import APP_ID
+from support.window import APP_ID, object_path
 
 pytest_plugins = ["support.window"]
 pytestmark = pytest.mark.servers("nginx")
 
 TREE = {"a": b"first", "b": b"second"}
+SUSPEND = 4
 PORTAL = "org.freedesktop.portal"
 
 
@@ -35,10 +36,20 @@ def go_on(proxy):
 
 
 def serve_portal(desktop, interface, methods):
-    """GTK inhibits suspend through any portal that it finds."""
-    name = f"{PORTAL}.Desktop"
-    desktop.serve(name, f"{PORTAL}.Inhibit", {"Inhibit": (["s", "u", "a{sv}"], ["o"], ("/i",))})
-    return desktop.serve(name, f"{PORTAL}.{interface}", methods)
+    return desktop.serve(f"{PORTAL}.Desktop", f"{PORTAL}.{interface}", methods)
+
+
+@pytest.fixture
+def inhibitions(desktop):
+    """A function that counts those of suspend. GTK sends them to any portal that it finds."""
+    request = (object_path(f"{PORTAL}.Desktop"),)
+    methods = {
+        "Inhibit": (["s", "u", "a{sv}"], ["o"], request),
+        "CreateMonitor": (["s", "a{sv}"], ["o"], request),
+    }
+    begun = serve_portal(desktop, "Inhibit", methods)
+    ended = serve_portal(desktop, "Request", {"Close": ([], [], ())})
+    return lambda: [call[2] for call in begun].count(SUSPEND) - len(ended)
 
 
 def close(app):
@@ -46,12 +57,8 @@ def close(app):
     app.wait_for(lambda: not app.desktop.window(), "the window to go")
 
 
-def test_an_upload_finishes_after_its_window_is_closed(desktop, target, folder, go_on):
-    name = "org.gnome.SessionManager"
-    methods = {"Inhibit": (["s", "u", "s", "u"], ["u"], (5,)), "Uninhibit": (["u"], [], ())}
-    methods["RegisterClient"] = (["s", "s"], ["o"], ("/client",))
-    session = desktop.serve(name, name, methods)
-    app = desktop.launch(folder)
+def test_an_upload_finishes_after_its_window_is_closed(desktop, target, folder, go_on, inhibitions):
+    app = desktop.launch(folder, env={"GDK_DEBUG": "portals"})
     app.wait_for_counts(running=1, completed=2)
     window = app.window()
     close(app)
@@ -60,13 +67,13 @@ def test_an_upload_finishes_after_its_window_is_closed(desktop, target, folder, 
     assert app.window() == window
     app.wait_for_counts(running=1, completed=2)
     close(app)
-    assert (session[-1][0], session[-1][4]) == ("Inhibit", 4) and not desktop.notifications()
+    assert inhibitions() == 1 and not desktop.notifications()
 
     go_on.set()
     app.process.wait()
     target.assert_holds(under("d", TREE))
     assert wait_for(desktop.notifications)[0][:2] == ("Upload Finished", "2 files, 11 bytes")
-    wait_for(lambda: session[-1] == ("Uninhibit", 5))
+    wait_for(lambda: inhibitions() == 0)
 
 
 @pytest.mark.parametrize("still_running", [True, False])
@@ -98,7 +105,7 @@ def test_quit_asks_and_the_next_start_goes_on(desktop, target, proxy, folder, go
     app.wait_for_counts(running=1, completed=2)
     tab = app.find("Failed, 0", "button")
     app.resize(500, 450)
-    app.wait_for(lambda: tab.centre[0] < 500)
+    app.wait_for(lambda: tab.spot[0] < 500)
     app.keys("ctrl+q")
     app.find(role="dialog").press("Quit")
     app.process.wait()
@@ -114,7 +121,7 @@ def test_quit_asks_and_the_next_start_goes_on(desktop, target, proxy, folder, go
     app.process.wait()
 
 
-def test_the_background_portal_is_asked_and_heeded(desktop, folder, go_on):
+def test_the_background_portal_is_asked_and_heeded(desktop, folder, go_on, inhibitions):
     methods = {
         "RequestBackground": (["s", "a{sv}"], ["o"], ("/request",)),
         "SetStatus": (["a{sv}"], [], ()),
@@ -132,7 +139,7 @@ def test_the_background_portal_is_asked_and_heeded(desktop, folder, go_on):
     app.find(re.compile("may not run in the background"))
 
 
-def test_a_metered_network_holds_until_the_user_says(desktop, target, proxy, folder):
+def test_a_metered_network_holds_until_the_user_says(desktop, target, proxy, folder, inhibitions):
     status = {"available": ("b", True), "metered": ("b", True), "connectivity": ("u", 4)}
     status = {key: GLib.Variant(*value) for key, value in status.items()}
     methods = {"GetStatus": ([], ["a{sv}"], (status,))}

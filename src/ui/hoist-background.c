@@ -112,7 +112,7 @@ finished (HoistBackground *self)
   if (hoist_uploader_is_active (self->uploader))
     return;
 
-  if (self->has_worked || !is_shown (self))
+  if (self->has_worked)
     notify_if_unseen (self, "finished", hoist_summary_get_title (self->uploader), body, failed);
   self->has_worked = TRUE;
 

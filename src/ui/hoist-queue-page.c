@@ -75,6 +75,16 @@ hoist_queue_page_update (HoistQueuePage *self, const HoistTotals *totals, gboole
   gtk_widget_set_visible (self->content, count > 0);
 }
 
+/* A list holds on to its top row, so what comes before that would arrive out of view. */
+static void
+stay_at_top (HoistQueuePage *self, guint position, guint removed, guint added)
+{
+  GtkAdjustment *scrolled = gtk_scrollable_get_vadjustment (GTK_SCROLLABLE (self->list));
+
+  if (position == 0 && added > 0 && gtk_adjustment_get_value (scrolled) == 0)
+    gtk_widget_activate_action (GTK_WIDGET (self->list), "list.scroll-to-item", "u", 0);
+}
+
 /* Out of sight, a list would go on making rows, and GTK 4.8 would let screen readers find it. */
 static void
 set_shown (HoistQueuePage *self, gboolean shown)
@@ -133,6 +143,8 @@ hoist_queue_page_init (HoistQueuePage *self)
 {
   gtk_widget_init_template (GTK_WIDGET (self));
   set_shown (self, FALSE);
+  g_signal_connect_object (self->selection, "items-changed", G_CALLBACK (stay_at_top), self,
+                           G_CONNECT_SWAPPED | G_CONNECT_AFTER);
 }
 
 HoistQueuePage *

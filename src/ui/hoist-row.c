@@ -70,6 +70,19 @@ dup_place (HoistRow *self)
 }
 
 static void
+name_list_item (HoistRow *self, const char *place, const char *status)
+{
+  GtkWidget *list_item = gtk_widget_get_parent (gtk_widget_get_parent (GTK_WIDGET (self)));
+  const char *name = gtk_label_get_label (self->name);
+  g_autofree char *spoken = *place != '\0' ? g_strjoin (", ", name, place, status, NULL)
+                                           : g_strjoin (", ", name, status, NULL);
+
+  if (list_item != NULL)
+    gtk_accessible_update_property (GTK_ACCESSIBLE (list_item), GTK_ACCESSIBLE_PROPERTY_LABEL,
+                                    spoken, -1);
+}
+
+static void
 update (HoistRow *self)
 {
   const HoistFailure *failure = hoist_item_get_failure (self->item);
@@ -78,8 +91,6 @@ update (HoistRow *self)
   goffset size = hoist_item_get_size (self->item);
   g_autofree char *place = dup_place (self);
   g_autofree char *status = hoist_item_dup_status (self->item);
-  g_autofree char *spoken = g_strjoin (", ", gtk_label_get_label (self->name), place, status, NULL);
-  GtkWidget *list_item = gtk_widget_get_parent (gtk_widget_get_parent (GTK_WIDGET (self)));
   GtkLabel *status_label = self->queue == HOIST_JOB_FAILED ? self->cause : self->status;
 
   gtk_label_set_label (self->place, place);
@@ -100,9 +111,8 @@ update (HoistRow *self)
       gtk_widget_set_visible (self->copy_url, url != NULL);
     }
 
-  if (list_item != NULL)
-    gtk_accessible_update_property (GTK_ACCESSIBLE (list_item), GTK_ACCESSIBLE_PROPERTY_LABEL,
-                                    spoken, -1);
+  /* Progress would make a screen reader start over ten times a second. */
+  name_list_item (self, self->queue == HOIST_JOB_RUNNING ? "" : place, status);
 }
 
 static void

@@ -62,7 +62,8 @@ add_toast (HoistWindow *self, const char *message, guint seconds)
   toast = adw_toast_new ("");
   adw_toast_set_custom_title (toast, g_object_new (GTK_TYPE_LABEL, "label", message, "wrap", TRUE,
                                                    "wrap-mode", PANGO_WRAP_WORD_CHAR, "xalign", 0.0,
-                                                   "max-width-chars", TOAST_CHARACTERS, NULL));
+                                                   "max-width-chars", TOAST_CHARACTERS,
+                                                   "margin-top", 6, "margin-bottom", 6, NULL));
   adw_toast_set_timeout (toast, seconds);
   adw_toast_set_priority (toast, ADW_TOAST_PRIORITY_HIGH);
   adw_toast_overlay_add_toast (self->toasts, toast);
@@ -86,17 +87,29 @@ hoist_window_show_queue (HoistWindow *self, HoistJobState queue)
   gtk_stack_set_visible_child (self->queues, GTK_WIDGET (self->pages[queue]));
 }
 
+static GtkWidget *
+get_current_tab (HoistWindow *self)
+{
+  return hoist_queue_page_get_tab (HOIST_QUEUE_PAGE (gtk_stack_get_visible_child (self->queues)));
+}
+
+static void
+queue_switched (HoistWindow *self)
+{
+  if (gtk_widget_get_focus_child (GTK_WIDGET (self->tabs)) != NULL &&
+      gtk_widget_get_mapped (GTK_WIDGET (self->queues)))
+    gtk_widget_grab_focus (get_current_tab (self));
+}
+
 static void
 switch_screen (HoistWindow *self, gboolean busy)
 {
-  HoistQueuePage *page = HOIST_QUEUE_PAGE (gtk_stack_get_visible_child (self->queues));
-
   gtk_widget_set_visible (self->empty_screen, !busy);
   gtk_widget_set_visible (self->busy_screen, busy);
   gtk_widget_set_visible (self->add_button, busy);
   gtk_widget_set_visible (self->search_button, busy);
   gtk_search_bar_set_search_mode (self->search_bar, FALSE);
-  gtk_widget_grab_focus (busy ? hoist_queue_page_get_tab (page) : self->choose_button);
+  gtk_widget_grab_focus (busy ? get_current_tab (self) : self->choose_button);
 }
 
 static gboolean
@@ -136,7 +149,7 @@ queue_update (HoistWindow *self)
     self->update_tick = gtk_widget_add_tick_callback (GTK_WIDGET (self), update, NULL, NULL);
 }
 
-/* Moves on from a queue that the run has left empty. */
+/* Moves on from a queue that the run has left empty, and from a pause with nothing to hold. */
 static void
 finished (HoistWindow *self)
 {
@@ -148,6 +161,7 @@ finished (HoistWindow *self)
       hoist_window_show_queue (self, totals.queued[HOIST_JOB_FAILED] > 0 ? HOIST_JOB_FAILED
                                                                          : HOIST_JOB_COMPLETED);
 
+  hoist_uploader_set_paused (self->uploader, FALSE);
   queue_update (self);
 }
 
@@ -412,6 +426,8 @@ add_pages (HoistWindow *self)
     }
 
   hoist_window_show_queue (self, HOIST_JOB_RUNNING);
+  g_signal_connect_object (self->queues, "notify::visible-child", G_CALLBACK (queue_switched), self,
+                           G_CONNECT_SWAPPED);
   action = g_property_action_new ("queue", self->queues, "visible-child-name");
   g_action_map_add_action (G_ACTION_MAP (self), G_ACTION (action));
 }

@@ -125,10 +125,10 @@ class Node:
         return self._call("Text.GetText", "ii", 0, self._get("Text", "CharacterCount"))
 
     @property
-    def centre(self):
-        """Within its window."""
+    def spot(self):
+        """A point on it, within its window. Off centre, as GTK 4.22 leaves out its parents' padding."""
         x, y, width, height = self._call("Component.GetExtents", "u", 1)
-        return x + width // 2, y + height // 2
+        return x + width * 3 // 4, y + height * 3 // 4
 
     def walk(self):
         """Yields (node, name, depth) for all inside, in order, less what vanishes meanwhile."""

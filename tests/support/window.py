@@ -85,7 +85,7 @@ class App(Node):
     def click(self, node, button=1, title="Hoist"):
         """With the real pointer."""
         window = self.window(title)
-        self.desktop.xdotool("mousemove", "--window", window, *node.centre, "click", button)
+        self.desktop.xdotool("mousemove", "--window", window, *node.spot, "click", button)
 
     def resize(self, width, height, title="Hoist"):
         self.desktop.xdotool("windowsize", self.window(title), width, height)
@@ -103,7 +103,7 @@ class App(Node):
 
     def row(self, name):
         """That file's row in the queue that shows."""
-        return self.find(re.compile(f"^{re.escape(name)}, "), "row")
+        return self.find(re.compile(f"^{re.escape(name)}(,|$)"), "row")
 
     def choose_path(self, title, path, button):
         """Answers GTK's own file chooser."""
