@@ -6,12 +6,18 @@
 #include "ui/hoist-dialogs.h"
 #include "ui/hoist-settings.h"
 
+/* A wait is lifted for each new try. The banner outlasts one that fails at once, or it would blink.
+ */
+#define LINGER_MS 1000
+
 struct _HoistBanner
 {
   AdwBin parent_instance;
 
   HoistUploader *uploader;
   guint countdown_source;
+  gboolean waiting;
+  gint64 linger_until;
 
   GtkRevealer *revealer;
   GtkLabel *message;
@@ -98,6 +104,24 @@ show_countdown (HoistBanner *self, gint64 next_try)
     self->countdown_source = g_timeout_add_once (left_ms % 1000 + 1, counted_down, self);
 }
 
+static gboolean
+linger (HoistBanner *self, const HoistHold *hold)
+{
+  gint64 now = g_get_monotonic_time ();
+
+  if (self->waiting)
+    self->linger_until = now + LINGER_MS * G_TIME_SPAN_MILLISECOND;
+  self->waiting = hold != NULL && hold->kind == HOIST_HOLD_WAITING;
+
+  if (hold != NULL || now >= self->linger_until || !hoist_uploader_is_active (self->uploader))
+    return FALSE;
+
+  show_countdown (self, now);
+  self->countdown_source = g_timeout_add_once (LINGER_MS, counted_down, self);
+
+  return TRUE;
+}
+
 void
 hoist_banner_update (HoistBanner *self)
 {
@@ -106,6 +130,9 @@ hoist_banner_update (HoistBanner *self)
   gboolean shown = hold != NULL && hold->kind != HOIST_HOLD_PAUSED;
 
   g_clear_handle_id (&self->countdown_source, g_source_remove);
+  if (linger (self, hold))
+    return;
+
   gtk_revealer_set_reveal_child (self->revealer, shown);
   gtk_accessible_update_state (GTK_ACCESSIBLE (self), GTK_ACCESSIBLE_STATE_HIDDEN, !shown, -1);
   if (!shown)
