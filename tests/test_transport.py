@@ -69,6 +69,27 @@ def test_one_connection_serves_every_method(drivers, target, proxy, small):
     assert len(proxy.connections) == 1
 
 
+@pytest.mark.servers("nginx-https")
+def test_requests_take_a_free_connection_while_handshakes_hang(drivers, target, proxy, small):
+    go_on = threading.Event()
+    dav = drivers.open(target, HOIST_STALL_TIMEOUT=3000)
+    proxy.on(faults.stall(until=go_on), "PUT")
+    first = dav.start("put", "first", small)
+    wait_for(lambda: proxy.requests("PUT"), "the one connection to be busy")
+
+    ended = threading.Event()
+    proxy.tls.sni_callback = lambda *arguments: ended.wait() and None
+    try:
+        calls = [dav.start("put", f"file{number}", small) for number in range(40)]
+        wait_for(lambda: len(proxy.connections) == 17, "every turn to connect to be taken")
+        go_on.set()
+        wait_for(lambda: len(target.read()) == 25, "the others to use the first connection")
+        assert len(proxy.connections) == 17
+    finally:
+        ended.set()
+    assert [dav.finish(call).error for call in [first, *calls]] == [None] * 41
+
+
 def test_only_a_harmless_request_is_sent_again_unasked(drivers, target, proxy, small):
     dav = drivers.open(target)
     proxy.on(faults.drop_reply(), "MKCOL")

@@ -81,6 +81,7 @@ on_starting (HoistExchange *self)
 {
   SoupMessageHeaders *headers = soup_message_get_request_headers (self->message);
 
+  hoist_pool_end_turn (self->pool, self->lane);
   if (g_cancellable_is_cancelled (self->lane->cancellable))
     return;
 
@@ -264,26 +265,11 @@ explain (HoistExchange *self, const GError *cause)
   return error;
 }
 
-HoistReply *
-hoist_exchange_run (HoistExchange *self, GCancellable *cancellable, GError **error)
+static HoistReply *
+run_on_lane (HoistExchange *self, GCancellable *cancellable, GError **error)
 {
-  SoupMessage *message = self->message;
   g_autoptr (GError) cause = NULL;
   HoistReply *reply;
-
-  /* Without the second flag, a MKCOL, MOVE or POST would get a new connection. */
-  soup_message_add_flags (message, SOUP_MESSAGE_NO_REDIRECT | SOUP_MESSAGE_IDEMPOTENT);
-  soup_message_disable_feature (message, SOUP_TYPE_AUTH_MANAGER);
-  g_signal_connect_swapped (message, "network-event", G_CALLBACK (on_network_event), self);
-  g_signal_connect_swapped (message, "starting", G_CALLBACK (on_starting), self);
-  g_signal_connect_swapped (message, "wrote-headers", G_CALLBACK (on_wrote_headers), self);
-  g_signal_connect_swapped (message, "restarted", G_CALLBACK (on_restarted), self);
-  if (g_str_equal (g_uri_get_scheme (soup_message_get_uri (message)), "https"))
-    {
-      hoist_trust_prepare ();
-      g_signal_connect_swapped (message, "accept-certificate", G_CALLBACK (on_accept_certificate),
-                                self);
-    }
 
   hoist_lane_enter (self->lane, cancellable);
   reply = send_and_read (self, &cause);
@@ -307,4 +293,36 @@ hoist_exchange_run (HoistExchange *self, GCancellable *cancellable, GError **err
   g_propagate_error (error, cause->domain == HOIST_ERROR ? g_steal_pointer (&cause)
                                                          : explain (self, cause));
   return NULL;
+}
+
+HoistReply *
+hoist_exchange_run (HoistExchange *self, GCancellable *cancellable, GError **error)
+{
+  SoupMessage *message = self->message;
+  gboolean needs_tls = g_str_equal (g_uri_get_scheme (soup_message_get_uri (message)), "https");
+  HoistReply *reply;
+
+  /* Without the second flag, a MKCOL, MOVE or POST would get a new connection. */
+  soup_message_add_flags (message, SOUP_MESSAGE_NO_REDIRECT | SOUP_MESSAGE_IDEMPOTENT);
+  soup_message_disable_feature (message, SOUP_TYPE_AUTH_MANAGER);
+  g_signal_connect_swapped (message, "network-event", G_CALLBACK (on_network_event), self);
+  g_signal_connect_swapped (message, "starting", G_CALLBACK (on_starting), self);
+  g_signal_connect_swapped (message, "wrote-headers", G_CALLBACK (on_wrote_headers), self);
+  g_signal_connect_swapped (message, "restarted", G_CALLBACK (on_restarted), self);
+  if (needs_tls)
+    {
+      hoist_trust_prepare ();
+      g_signal_connect_swapped (message, "accept-certificate", G_CALLBACK (on_accept_certificate),
+                                self);
+    }
+
+  self->lane = hoist_pool_take (self->pool, needs_tls, cancellable, error);
+  if (self->lane == NULL)
+    return NULL;
+
+  reply = run_on_lane (self, cancellable, error);
+  if (reply == NULL)
+    hoist_lane_break (self->lane);
+  hoist_pool_give_back (self->pool, g_steal_pointer (&self->lane));
+  return reply;
 }

@@ -1,13 +1,13 @@
-/* One message and its reply on one lane, with nothing sent twice. */
+/* One message and its reply on a lane from the pool, with nothing sent twice. */
 #pragma once
 
-#include "transport/hoist-lane.h"
+#include "transport/hoist-pool.h"
 #include "transport/hoist-transport.h"
 #include "transport/hoist-trust.h"
 
 typedef struct
 {
-  HoistLane *lane;
+  HoistPool *pool;
   HoistTrust *trust;
   const HoistRequest *request;
   SoupMessage *message;
@@ -21,6 +21,7 @@ typedef struct
   gboolean found_lane_dead; /* a kept connection closed without a word */
 
   /*< private >*/
+  HoistLane *lane;
   HoistReply *early_reply;
   GError *error;
 } HoistExchange;

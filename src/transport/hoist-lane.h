@@ -11,6 +11,7 @@ typedef struct
   GSocket *socket;
   GCancellable *cancellable; /* once it is cancelled, the lane is spent */
   gint64 idle_since;
+  gboolean has_turn;       /* to connect; see hoist-pool.h */
   _Atomic gint64 deadline; /* monotonic; past it, the lane is cancelled */
   _Atomic gboolean has_stalled;
 

@@ -11,8 +11,6 @@
 #include "transport/hoist-sign-in.h"
 
 #define MAX_ATTEMPTS 10
-/* Routers forget an idle connection without telling either end. */
-#define MAX_IDLE_US (30 * G_TIME_SPAN_SECOND)
 /* A busy lane holds four descriptors, and the usual soft limit is 1,024. */
 #define WANTED_DESCRIPTORS 8192
 
@@ -23,12 +21,13 @@ struct _HoistTransport
   GUri *origin;
   gboolean is_local;
   gboolean allow_plain_http;
+  HoistPool *local_pool;
+  HoistPool *remote_pool;
   HoistTrust *trust;
   HoistSignIn *sign_in; /* may be NULL */
   _Atomic gboolean was_reached;
 
   GMutex mutex;
-  GQueue idle_lanes[2];   /* direct and proxied; the most recently used first */
   SoupCookieJar *cookies; /* may be NULL */
   HoistRequestObserver observer;
   gpointer observer_data;
@@ -44,7 +43,7 @@ typedef struct
   GUri *uri;
   HoistSignInTurn turn;
   gboolean uses_store;
-  gboolean needs_new_lane;
+  gboolean needs_new_connection;
   gboolean was_diverted; /* to another name */
 } Delivery;
 
@@ -53,7 +52,8 @@ hoist_transport_finalize (GObject *object)
 {
   HoistTransport *self = HOIST_TRANSPORT (object);
 
-  hoist_transport_close_idle (self);
+  hoist_pool_free (self->local_pool);
+  hoist_pool_free (self->remote_pool);
   g_clear_pointer (&self->origin, g_uri_unref);
   g_clear_pointer (&self->trust, hoist_trust_free);
   g_clear_pointer (&self->sign_in, hoist_sign_in_free);
@@ -80,6 +80,8 @@ hoist_transport_class_init (HoistTransportClass *klass)
 static void
 hoist_transport_init (HoistTransport *self)
 {
+  self->local_pool = hoist_pool_new (FALSE);
+  self->remote_pool = hoist_pool_new (TRUE);
   g_mutex_init (&self->mutex);
 }
 
@@ -164,47 +166,22 @@ hoist_transport_set_observer (HoistTransport *self,
   self->observer_data = user_data;
 }
 
-static void
-close_lanes_idle_since (HoistTransport *self, gint64 time)
-{
-  GSList *closing = NULL;
-  HoistLane *lane;
-
-  g_mutex_lock (&self->mutex);
-  for (gsize i = 0; i < G_N_ELEMENTS (self->idle_lanes); i++)
-    while ((lane = g_queue_peek_tail (&self->idle_lanes[i])) != NULL && lane->idle_since < time)
-      closing = g_slist_prepend (closing, g_queue_pop_tail (&self->idle_lanes[i]));
-  g_mutex_unlock (&self->mutex);
-
-  g_slist_free_full (closing, (GDestroyNotify) hoist_lane_free);
-}
-
 void
 hoist_transport_close_idle (HoistTransport *self)
 {
-  close_lanes_idle_since (self, G_MAXINT64);
+  hoist_pool_close_idle (self->local_pool);
+  hoist_pool_close_idle (self->remote_pool);
 }
 
-static HoistLane *
-take_lane (HoistTransport *self, gboolean use_proxy)
+/* What is meant for this computer must not leave it through a proxy. */
+static HoistPool *
+choose_pool (HoistTransport *self, GUri *uri)
 {
-  HoistLane *lane;
+  gboolean is_local = hoist_uri_same_origin (uri, self->origin)
+                        ? self->is_local
+                        : hoist_host_is_loopback (g_uri_get_host (uri));
 
-  close_lanes_idle_since (self, g_get_monotonic_time () - MAX_IDLE_US);
-
-  g_mutex_lock (&self->mutex);
-  lane = g_queue_pop_head (&self->idle_lanes[use_proxy]);
-  g_mutex_unlock (&self->mutex);
-
-  return lane != NULL ? lane : hoist_lane_new (use_proxy);
-}
-
-static void
-return_lane (HoistTransport *self, HoistLane *lane, gboolean use_proxy)
-{
-  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&self->mutex);
-
-  g_queue_push_head (&self->idle_lanes[use_proxy], lane);
+  return is_local ? self->local_pool : self->remote_pool;
 }
 
 static void
@@ -255,15 +232,11 @@ report (HoistTransport *self, const HoistExchange *exchange)
 
 /* Sets @again if the failure is one that a new connection may mend, and resending is harmless. */
 static HoistReply *
-send_on_lane (
+send_message (
   HoistTransport *self, Delivery *delivery, SoupMessage *message, gboolean *again, GError **error)
 {
-  /* What is meant for this machine must not leave it. */
-  gboolean use_proxy = hoist_uri_same_origin (delivery->uri, self->origin)
-                         ? !self->is_local
-                         : !hoist_host_is_loopback (g_uri_get_host (delivery->uri));
   HoistExchange exchange = {
-    .lane = delivery->needs_new_lane ? hoist_lane_new (use_proxy) : take_lane (self, use_proxy),
+    .pool = choose_pool (self, delivery->uri),
     .trust = self->trust,
     .request = delivery->request,
     .message = message,
@@ -271,7 +244,11 @@ send_on_lane (
     .distrusts_web = delivery->was_diverted || delivery->request->flags & HOIST_REQUEST_NO_WEB_PAGE,
     .was_reached = self->was_reached,
   };
-  HoistReply *reply = hoist_exchange_run (&exchange, delivery->cancellable, error);
+  HoistReply *reply;
+
+  if (delivery->needs_new_connection)
+    soup_message_add_flags (message, SOUP_MESSAGE_NEW_CONNECTION);
+  reply = hoist_exchange_run (&exchange, delivery->cancellable, error);
 
   if (reply != NULL)
     report (self, &exchange);
@@ -279,12 +256,7 @@ send_on_lane (
     *again = delivery->uses_store = !exchange.uses_store;
   else if (delivery->request->flags & HOIST_REQUEST_REPEATABLE)
     *again = exchange.found_lane_dead;
-  delivery->needs_new_lane = *again;
-
-  if (reply != NULL && !g_cancellable_is_cancelled (exchange.lane->cancellable))
-    return_lane (self, exchange.lane, use_proxy);
-  else
-    hoist_lane_free (exchange.lane);
+  delivery->needs_new_connection = *again;
   return reply;
 }
 
@@ -337,7 +309,7 @@ attempt (HoistTransport *self, Delivery *delivery, gboolean *again, GError **err
   if (has_cookies)
     add_cookies (self, message);
 
-  reply = send_on_lane (self, delivery, message, again, error);
+  reply = send_message (self, delivery, message, again, error);
 
   if (has_cookies && reply != NULL)
     store_cookies (self, message);

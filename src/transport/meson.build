@@ -4,6 +4,7 @@ core_sources += files(
   'hoist-error.c',
   'hoist-exchange.c',
   'hoist-lane.c',
+  'hoist-pool.c',
   'hoist-rate-limit.c',
   'hoist-reply.c',
   'hoist-sign-in.c',
