@@ -1,17 +1,15 @@
 """What the window's buttons do to the queues, the journal and the server."""
 
 import contextlib
-import json
 import random
 import sqlite3
-import subprocess
+import threading
 import time
 
 import pytest
 
 from support import (
     MIB,
-    built_program,
     faults,
     make_tree,
     random_bytes,
@@ -19,50 +17,22 @@ from support import (
     under,
     wait_for,
 )
-
-COMPLETED, FAILED = 2, 3
-RETRY, SKIP, REPLACE, KEEP_BOTH = range(4)
-NO_HOLD, PAUSED, WAITING, NEEDS_USER = -1, 0, 2, 3
+from support.uploader import (
+    COMPLETED,
+    FAILED,
+    KEEP_BOTH,
+    NEEDS_USER,
+    NO_HOLD,
+    PAUSED,
+    REPLACE,
+    RETRY,
+    SKIP,
+    WAITING,
+    Uploader,
+    outcomes,
+)
 
 pytestmark = pytest.mark.servers("nginx")
-
-
-class Uploader:
-    def __init__(self, hoist, target):
-        self.child = subprocess.Popen(
-            [built_program("remote-control")],
-            env=hoist.env | target.env,
-            stdin=subprocess.PIPE,
-            stdout=subprocess.PIPE,
-            text=True,
-        )
-
-    def __call__(self, *words):
-        print(*words, sep="\t", file=self.child.stdin, flush=True)
-        state = json.loads(self.child.stdout.readline())
-        assert sum(state["queued"]) == len(state["rows"])
-        state["by_path"] = {row["path"]: row for row in state["rows"]}
-        return state
-
-    def until(self, condition):
-        wait_for(lambda: condition(self("look")), "the uploader")
-        return self("look")
-
-    def settle(self):
-        return self.until(lambda state: not state["active"])
-
-    def __enter__(self):
-        return self
-
-    def __exit__(self, kind, *rest):
-        if kind is not None:
-            self.child.kill()
-        self.child.communicate(timeout=60)
-        assert kind is not None or self.child.returncode == 0
-
-
-def outcomes(state):
-    return {row["path"]: row.get("code") or row["state"] for row in state["rows"]}
 
 
 def drops_in(hoist):
@@ -230,3 +200,23 @@ def test_any_order_of_commands_ends_in_an_exact_copy(hoist, target, source, seed
     assert (state["files_left"], state["bytes_left"]) == (0, 0)
     target.assert_holds(under("top", tree))
     assert hoist.resume(to=target).rows == []
+
+
+def test_a_pause_during_the_clean_up_holds_for_the_retry(hoist, target, proxy, source):
+    make_tree(source, {"video": random_bytes(MIB)})
+    release = threading.Event()
+    put = proxy.on(faults.hold_reply(), method="PUT")
+    delete = proxy.on(faults.hold_reply(release), method="DELETE")
+    with Uploader(hoist, target) as uploader:
+        uploader("add", source, target.dest)
+        wait_for(lambda: put.hits, "the upload")
+        uploader("cancel-all")
+        wait_for(lambda: delete.hits, "the clean-up")
+        uploader("pause", 1)
+        release.set()
+        uploader.settle()
+        uploader("retry-all")
+        time.sleep(0.3)
+        state = uploader("look")
+    assert (state["hold"], outcomes(state)["top/video"]) == (PAUSED, "ready")
+    assert len(proxy.requests("PUT")) == 1

@@ -13,6 +13,8 @@ typedef struct
   gint64 mtime_ns;
 } HoistStamp;
 
+gint64 hoist_to_nanoseconds (struct timespec time);
+
 /* An open regular file. Threads may share it. */
 typedef struct _HoistSource HoistSource;
 

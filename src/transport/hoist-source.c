@@ -36,8 +36,8 @@ fail_changed (GError **error)
   return FALSE;
 }
 
-static gint64
-to_nanoseconds (struct timespec time)
+gint64
+hoist_to_nanoseconds (struct timespec time)
 {
   /* Unsigned, because a file can be dated past the year 2262. */
   return (gint64) ((guint64) time.tv_sec * 1000000000 + (guint64) time.tv_nsec);
@@ -48,8 +48,8 @@ static gboolean
 is_same (const struct stat *a, const struct stat *b)
 {
   return a->st_ino == b->st_ino && a->st_size == b->st_size &&
-         to_nanoseconds (a->st_mtim) == to_nanoseconds (b->st_mtim) &&
-         to_nanoseconds (a->st_ctim) == to_nanoseconds (b->st_ctim);
+         hoist_to_nanoseconds (a->st_mtim) == hoist_to_nanoseconds (b->st_mtim) &&
+         hoist_to_nanoseconds (a->st_ctim) == hoist_to_nanoseconds (b->st_ctim);
 }
 
 static gboolean
@@ -124,7 +124,7 @@ hoist_source_free (HoistSource *self)
 HoistStamp
 hoist_source_get_stamp (HoistSource *self)
 {
-  return (HoistStamp){ self->info.st_size, to_nanoseconds (self->info.st_mtim) };
+  return (HoistStamp){ self->info.st_size, hoist_to_nanoseconds (self->info.st_mtim) };
 }
 
 gboolean

@@ -13,7 +13,6 @@ typedef struct
   void (*visit) (HoistChannel *self, HoistEntry *entry, int argument);
   int argument;
   HoistJobId visited;
-  HoistJobId last;
 } Walk;
 
 static gboolean
@@ -23,7 +22,7 @@ walk_on (gpointer data)
   HoistChannel *self = walk->channel;
   gint64 deadline = g_get_monotonic_time () + WALK_SLICE_US;
 
-  while (walk->visited < walk->last)
+  while (walk->visited < hoist_scheduler_get_last_id (self->scheduler))
     {
       HoistEntry *entry = hoist_scheduler_get_data (self->scheduler, ++walk->visited);
 
@@ -42,12 +41,29 @@ walk_on (gpointer data)
 static void
 walk_rows (HoistChannel *self, void (*visit) (HoistChannel *, HoistEntry *, int), int argument)
 {
-  Walk walk = { g_object_ref (self), visit, argument, 0,
-                hoist_scheduler_get_last_id (self->scheduler) };
+  Walk walk = { g_object_ref (self), visit, argument, 0 };
 
   self->n_walks++;
   if (walk_on (&walk))
     g_idle_add_full (G_PRIORITY_DEFAULT_IDLE, walk_on, g_memdup2 (&walk, sizeof walk), g_free);
+}
+
+static void
+apply_pause (HoistChannel *self)
+{
+  gboolean paused = self->wants_pause && !self->giving_up;
+
+  if (paused == self->paused || self->closing)
+    return;
+
+  self->paused = paused;
+  if (paused)
+    hoist_scheduler_pause_all (self->scheduler);
+  else
+    hoist_scheduler_resume_all (self->scheduler);
+  if (!paused && self->running && !self->giving_up)
+    hoist_gate_open (self->gate);
+  _hoist_channel_update_flow (self);
 }
 
 static void
@@ -59,6 +75,7 @@ go_on (HoistChannel *self)
   if (self->giving_up)
     {
       self->giving_up = FALSE;
+      apply_pause (self);
       _hoist_channel_update_flow (self);
     }
   if (!self->paused)
@@ -83,17 +100,8 @@ hoist_channel_add_drop (HoistChannel *self, HoistDrop *drop, gboolean retry_fail
 void
 hoist_channel_set_paused (HoistChannel *self, gboolean paused)
 {
-  if (paused == self->paused || self->closing || (paused && self->giving_up && self->running))
-    return;
-
-  self->paused = paused;
-  if (paused)
-    hoist_scheduler_pause_all (self->scheduler);
-  else
-    hoist_scheduler_resume_all (self->scheduler);
-  if (!paused && self->running && !self->giving_up)
-    hoist_gate_open (self->gate);
-  _hoist_channel_update_flow (self);
+  self->wants_pause = paused;
+  apply_pause (self);
 }
 
 void
@@ -115,7 +123,9 @@ hoist_channel_retry (HoistChannel *self, HoistEntry *entry, HoistConflictChoice 
   if (!entry->booked.shown || entry->booked.state != HOIST_JOB_FAILED)
     return;
 
-  if (choice != HOIST_CONFLICT_FAIL)
+  if (choice == HOIST_CONFLICT_REPLACE && entry->replaceable == HOIST_REPLACE_SINGLY)
+    entry->choice = HOIST_CHOICE_REPLACE_SIBLING;
+  else if (choice != HOIST_CONFLICT_FAIL)
     entry->choice = choice;
   entry->drop->cancelled = FALSE;
   hoist_scheduler_retry (self->scheduler, entry->job);
@@ -164,8 +174,8 @@ hoist_channel_resolve_all (HoistChannel *self, HoistConflictChoice choice)
 void
 hoist_channel_cancel_all (HoistChannel *self)
 {
-  hoist_channel_set_paused (self, FALSE);
   self->giving_up = TRUE;
+  apply_pause (self);
   mark_drops (self, TRUE);
   g_cancellable_cancel (self->scans);
   g_object_unref (self->scans);

@@ -10,6 +10,7 @@
 /* Files wait for the rest of their folder this long, or so many times as long as a check takes. */
 #define CHECK_DELAY_US (10 * G_TIME_SPAN_SECOND)
 #define CHECK_DELAY_FACTOR 20
+#define ROWS_PER_TURN 2000
 
 typedef struct
 {
@@ -17,6 +18,8 @@ typedef struct
   GArray *batch;   /* a check's */
   HoistCrew *crew; /* that a part is to be sent for */
   guint8 attempts;
+  guint n_booked; /* of the batch */
+  GError *error;  /* for all of it */
 } Chore;
 
 typedef struct _Attempt Attempt;
@@ -110,6 +113,9 @@ plan_retry (HoistChannel *self, Attempt *attempt, guint8 *attempts)
 
   if (!g_error_matches (error, HOIST_ERROR, HOIST_ERROR_INTERRUPTED))
     hoist_gate_note_success (self->gate); /* it has answered, at least */
+  /* Waiting for a file to settle is cheap; sending it in vain is not. */
+  if (error->code == HOIST_ERROR_SOURCE_CHANGED && attempt->work.has_sent)
+    *attempts += 9;
   if (trouble == HOIST_TROUBLE_PASSING && ++*attempts < hoist_get_max_attempts (error))
     return (int) hoist_get_retry_delay (*attempts);
   return trouble == HOIST_TROUBLE_OWN && attempt->work.advanced &&
@@ -148,6 +154,7 @@ complete_job (HoistChannel *self, Attempt *attempt)
 {
   HoistEntry *entry = attempt->entry;
 
+  entry->drop->obstructed_since = g_get_monotonic_time ();
   entry->result = attempt->work.result;
   entry->has_leftovers = FALSE;
   if (g_strcmp0 (entry->stored_as, attempt->work.stored_as) != 0)
@@ -195,10 +202,14 @@ end_job (HoistChannel *self, Attempt *attempt)
 static gboolean
 do_job (HoistWork *work, GError **error)
 {
-  gboolean done = hoist_link_lock_drop (work->link, work->entry->drop, error) &&
-                  (work->entry->branch != NULL ? hoist_work_make_folder (work, error)
-                                               : hoist_work_upload_file (work, error));
+  gboolean done;
 
+  work->locked_at = hoist_link_lock_drop (work->link, work->entry->drop, error);
+  if (work->locked_at == 0)
+    return FALSE;
+
+  done = work->entry->branch != NULL ? hoist_work_make_folder (work, error)
+                                     : hoist_work_upload_file (work, error);
   hoist_local_explain (work->entry, error);
   return done;
 }
@@ -211,7 +222,7 @@ _hoist_channel_run_job (GTask *task, gpointer data, gpointer parent_result, gpoi
   HoistChannel *self = user_data;
   HoistEntry *entry = data;
 
-  if (entry->drop->obstacle != NULL)
+  if (_hoist_channel_is_obstructed (entry))
     park (self, task, entry);
   else if (entry->parent->result == HOIST_RESULT_SKIPPED_CONFLICT)
     {
@@ -223,6 +234,7 @@ _hoist_channel_run_job (GTask *task, gpointer data, gpointer parent_result, gpoi
                            .work = { .choice = hoist_entry_get_choice (entry),
                                      .attempts = entry->attempts,
                                      .size = entry->size,
+                                     .replaceable = entry->replaceable,
                                      .call_crew = call_crew },
                            .task = task,
                            .entry = entry,
@@ -237,6 +249,7 @@ chore_free (gpointer data)
   Chore *chore = data;
 
   g_clear_pointer (&chore->batch, g_array_unref);
+  g_clear_error (&chore->error);
   g_clear_pointer (&chore->crew, hoist_crew_unref);
   g_free (chore);
 }
@@ -256,10 +269,10 @@ add_chore (HoistChannel *self, gboolean urgent, HoistJobFunc func, Chore plan)
 }
 
 static void
-finish_chore (HoistChannel *self, Attempt *attempt)
+finish_chore (HoistChannel *self, GTask *task, Chore *chore)
 {
-  g_hash_table_remove (self->chores, attempt->chore);
-  hoist_task_complete (attempt->task, NULL);
+  g_hash_table_remove (self->chores, chore);
+  hoist_task_complete (task, NULL);
 }
 
 /* Returns whether it will run again. */
@@ -277,22 +290,16 @@ defer_chore (HoistChannel *self, Attempt *attempt)
   return TRUE;
 }
 
+/* A slice at a turn: one flat folder can have a million rows to book. */
 static void
-end_check (HoistChannel *self, Attempt *attempt)
+book_check (HoistChannel *self, GTask *task, Chore *chore)
 {
-  GArray *batch = attempt->chore->batch;
+  guint end = MIN (chore->n_booked + ROWS_PER_TURN, chore->batch->len);
 
-  if (defer_chore (self, attempt))
-    return;
-
-  attempt->entry->branch->last_check_us = g_get_monotonic_time () - attempt->started_at;
-  if (attempt->error != NULL)
-    g_prefix_error (&attempt->error, "%s ", _("Sent, but it could not be checked."));
-
-  for (guint i = 0; i < batch->len; i++)
+  for (; chore->n_booked < end; chore->n_booked++)
     {
-      HoistSent *sent = &g_array_index (batch, HoistSent, i);
-      GError *error = attempt->error != NULL ? attempt->error : sent->error;
+      HoistSent *sent = &g_array_index (chore->batch, HoistSent, chore->n_booked);
+      GError *error = chore->error != NULL ? chore->error : sent->error;
       HoistFailure failure = { error, (char *) hoist_error_get_detail (error), TRUE };
 
       sent->entry->result = sent->result;
@@ -302,7 +309,23 @@ end_check (HoistChannel *self, Attempt *attempt)
         _hoist_channel_book (self, sent->entry, HOIST_JOB_COMPLETED);
       hoist_scheduler_touch (self->scheduler, sent->entry->job);
     }
-  finish_chore (self, attempt);
+
+  if (end < chore->batch->len)
+    hoist_task_defer (task, 0);
+  else
+    finish_chore (self, task, chore);
+}
+
+static void
+end_check (HoistChannel *self, Attempt *attempt)
+{
+  if (defer_chore (self, attempt))
+    return;
+
+  attempt->entry->branch->last_check_us = g_get_monotonic_time () - attempt->started_at;
+  g_prefix_error (&attempt->error, "%s ", _("Sent, but it could not be checked."));
+  attempt->chore->error = g_steal_pointer (&attempt->error);
+  book_check (self, attempt->task, attempt->chore);
 }
 
 static void
@@ -310,12 +333,15 @@ run_check (GTask *task, gpointer data, gpointer parent_result, gpointer self)
 {
   Chore *chore = data;
 
-  start_attempt (self, (Attempt){ .work.batch = chore->batch,
-                                  .task = task,
-                                  .entry = chore->entry,
-                                  .chore = chore,
-                                  .run = hoist_work_check,
-                                  .end = end_check });
+  if (chore->n_booked > 0)
+    book_check (self, task, chore);
+  else
+    start_attempt (self, (Attempt){ .work.batch = chore->batch,
+                                    .task = task,
+                                    .entry = chore->entry,
+                                    .chore = chore,
+                                    .run = hoist_work_check,
+                                    .end = end_check });
 }
 
 void
@@ -341,7 +367,7 @@ end_sweep (HoistChannel *self, Attempt *attempt)
                            _("Parts of an unfinished file could not be removed from the server. Hoist tries again when it next resumes."));
   drop->left--;
   _hoist_channel_settle_drop (self, drop);
-  finish_chore (self, attempt);
+  finish_chore (self, attempt->task, attempt->chore);
 }
 
 static void
@@ -378,7 +404,7 @@ end_part (HoistChannel *self, Attempt *attempt)
   if (attempt->work.advanced)
     hoist_task_defer (attempt->task, 0);
   else
-    finish_chore (self, attempt);
+    finish_chore (self, attempt->task, attempt->chore);
 }
 
 static void

@@ -27,8 +27,9 @@ probe_in_thread (GTask *task, gpointer object, gpointer data, GCancellable *canc
   const Probe *probe = data;
 
   g_task_return_boolean (
-    task, hoist_local_check_present (probe->entry, NULL) &&
-            (probe->link == NULL || hoist_link_lock_drop (probe->link, probe->entry->drop, NULL)));
+    task,
+    hoist_local_check_present (probe->entry, NULL) &&
+      (probe->link == NULL || hoist_link_lock_drop (probe->link, probe->entry->drop, NULL) != 0));
 }
 
 static void plan_probe (HoistChannel *self);
@@ -41,7 +42,8 @@ on_probed (GObject *object, GAsyncResult *result, gpointer user_data)
   gboolean is_clear = g_task_propagate_boolean (G_TASK (result), NULL);
 
   self->probing = FALSE;
-  if (g_queue_remove (&self->obstructed, drop) && !is_clear && drop->left > 0)
+  if (g_queue_remove (&self->obstructed, drop) && !is_clear && drop->obstructed->booked.shown &&
+      drop->obstructed->booked.state != HOIST_JOB_FAILED && drop->left > 0)
     g_queue_push_tail (&self->obstructed, drop);
   else
     {
@@ -95,6 +97,16 @@ _hoist_channel_obstruct (HoistChannel *self, const HoistEntry *entry, const GErr
   g_queue_push_tail (&self->obstructed, drop);
   plan_probe (self);
   _hoist_channel_changed (self);
+}
+
+gboolean
+_hoist_channel_is_obstructed (const HoistEntry *entry)
+{
+  const HoistDrop *drop = entry->drop;
+
+  return drop->obstacle != NULL &&
+         (drop->obstacle->code == HOIST_ERROR_IN_USE ||
+          hoist_entry_get_top (entry) == hoist_entry_get_top (drop->obstructed));
 }
 
 void

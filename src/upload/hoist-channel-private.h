@@ -19,7 +19,8 @@ struct _HoistChannel
 
   gboolean running;
   gboolean run_again;
-  gboolean paused;
+  gboolean wants_pause;
+  gboolean paused;    /* as wanted, but never while it is giving up */
   gboolean giving_up; /* after Cancel All, chores get one try at the server */
   gboolean closing;
   char *stop_message;
@@ -62,4 +63,5 @@ void _hoist_channel_update_limit (HoistChannel *self);
 
 /* hoist-channel-obstacles.c */
 void _hoist_channel_obstruct (HoistChannel *self, const HoistEntry *entry, const GError *error);
+gboolean _hoist_channel_is_obstructed (const HoistEntry *entry);
 void _hoist_channel_clear_obstacles (HoistChannel *self);

@@ -45,6 +45,10 @@ judge (HoistWork *work, HoistPlace *place, HoistSent *sent, const HoistRemote *r
       g_set_error (&sent->error, HOIST_ERROR, HOIST_ERROR_MISMATCH,
                    _("The server stored a file of another size, %s. Retry to send it again"),
                       stored);
+      /* Unless it still bears our mark, it may be somebody's edit, and Retry will ask. */
+      if (sent->version != NULL ? g_strcmp0 (sent->version, remote->version) != 0
+                                : sent->mtime != remote->mtime)
+        return;
       record.state = HOIST_RECORD_FAULTY;
       record.size = remote->size;
       record.version = remote->version;

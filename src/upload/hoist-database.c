@@ -12,10 +12,10 @@
 static const char schema[] =
   "BEGIN IMMEDIATE;"
   "CREATE TABLE drops (id INTEGER PRIMARY KEY AUTOINCREMENT, signature INTEGER, paths TEXT,"
-  "  config TEXT, options TEXT, since INTEGER, device INTEGER, finished INTEGER DEFAULT 0,"
+  "  config TEXT, options TEXT, since INTEGER, n_rows INTEGER, finished INTEGER DEFAULT 0,"
   "  uploaded INTEGER, already_there INTEGER, skipped INTEGER);"
   "CREATE TABLE entries (id INTEGER PRIMARY KEY, parent INTEGER, name TEXT, kind INTEGER,"
-  "  size INTEGER, never_seen INTEGER, scanned INTEGER, state INTEGER, result INTEGER,"
+  "  size INTEGER, origin INTEGER, scanned INTEGER, state INTEGER, result INTEGER,"
   "  choice INTEGER, stored_as TEXT, replaceable INTEGER, code INTEGER,"
   "  message TEXT, detail TEXT);"
   "CREATE TABLE records (folder INTEGER, name TEXT, slot INTEGER, state INTEGER, owner INTEGER,"

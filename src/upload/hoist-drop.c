@@ -122,6 +122,8 @@ hoist_entry_get_remote_name (const HoistEntry *self)
 HoistConflictChoice
 hoist_entry_get_choice (const HoistEntry *self)
 {
+  if (self->choice == HOIST_CHOICE_REPLACE_SIBLING)
+    return HOIST_CONFLICT_REPLACE;
   return self->choice != HOIST_CONFLICT_FAIL ? self->choice : self->drop->options.on_conflict;
 }
 

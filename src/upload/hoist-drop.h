@@ -27,6 +27,14 @@ typedef struct
   gint64 last_check_us;
 } HoistBranch;
 
+/* How a dropped path stood when it was scanned. The journal stores these numbers. */
+typedef enum
+{
+  HOIST_ORIGIN_PLAIN,
+  HOIST_ORIGIN_ABSENT,
+  HOIST_ORIGIN_MOUNT, /* it, or the folder of a file, was the top of a drive */
+} HoistOrigin;
+
 /* Whether Replace can settle a conflict. The journal stores these numbers. */
 typedef enum
 {
@@ -34,6 +42,9 @@ typedef enum
   HOIST_REPLACE_ANY_TIME,
   HOIST_REPLACE_SINGLY, /* the other file is of the same drop, so a choice for all passes it by */
 } HoistReplaceable;
+
+/* An entry's choice when the user has asked to replace another file of the same drop. */
+#define HOIST_CHOICE_REPLACE_SIBLING 100
 
 /* How the ledger has counted an entry. */
 typedef struct
@@ -66,8 +77,8 @@ struct _HoistEntry
   guint8 unsettled;   /* its last attempt found it changing */
   guint8 replaceable; /* HoistReplaceable */
   guint8 has_leftovers;
-  guint8 never_seen; /* a path that was dropped, but did not exist */
-  char name[];       /* raw bytes; the whole path directly below the root */
+  guint8 origin; /* HoistOrigin */
+  char name[];   /* raw bytes; the whole path directly below the root */
 };
 
 struct _HoistDrop
@@ -76,8 +87,7 @@ struct _HoistDrop
   GStrv paths;
   HoistConfig *config;
   HoistOptions options;
-  gint64 since;   /* Unix microseconds: when this upload was first tried */
-  guint64 device; /* of the first path, to tell an unplugged drive from an empty folder */
+  gint64 since; /* Unix microseconds: when this upload was first tried */
   HoistEntry *root;
   GPtrArray *entries; /* by number; the scanner's */
 

@@ -5,6 +5,7 @@
 #include "upload/hoist-leftovers.h"
 #include "upload/hoist-local.h"
 #include "upload/hoist-names.h"
+#include "upload/hoist-policy.h"
 #include "upload/hoist-transfer.h"
 
 /* A file that has been seen to change is left alone until it has been quiet for this long. */
@@ -56,27 +57,34 @@ get_urgency (HoistTransfer *self)
   return self->target.stamp.size > ONE_WRITE_SIZE ? HOIST_SAVE_NOW : HOIST_SAVE_SOON;
 }
 
+/* Only a request under a free name: a file that was there before must never pass for ours. */
+static void
+note_begun (HoistTransfer *self, gboolean with_hashes, HoistUrgency urgency)
+{
+  const HoistFeatures *features = self->work->link->features;
+  g_autofree char *hashes = with_hashes && !features->put_is_atomic && features->can_read
+                              ? hoist_hash_slices (self->source)
+                              : NULL;
+  HoistRecord record = { .state = HOIST_RECORD_BEGUN, .size = self->target.stamp.size };
+
+  if (hashes != NULL)
+    {
+      record.tags = hashes;
+      record.path = (char *) self->target.folder.path;
+      record.version = (char *) self->target.folder.id;
+    }
+  hoist_transfer_save_record (self, record, urgency);
+}
+
 static gboolean
 put_whole (HoistTransfer *self, HoistReceipt *receipt, GError **error)
 {
   HoistLink *link = self->work->link;
   goffset size = self->target.stamp.size;
   g_autoptr (HoistBody) body = hoist_body_new_range (self->source, 0, size);
-  HoistRecord record = { .state = HOIST_RECORD_BEGUN, .size = size };
-  g_autofree char *start = NULL;
 
-  if (!link->features->put_is_atomic && link->features->can_read && !self->target.replace)
-    {
-      record.tags = start = hoist_hash_start (self->source, error);
-      record.path = (char *) self->target.folder.path;
-      record.version = (char *) self->target.folder.id;
-      if (start == NULL)
-        return FALSE;
-    }
-  /* A file that was there before must never pass for what this request has left. */
   if (!self->target.replace)
-    hoist_transfer_save_record (self, record, get_urgency (self));
-
+    note_begun (self, size > ONE_WRITE_SIZE, get_urgency (self));
   if (link->calls->put (link->destination, &self->target, body, receipt, self->work->cancellable,
                         error))
     {
@@ -84,8 +92,12 @@ put_whole (HoistTransfer *self, HoistReceipt *receipt, GError **error)
       return TRUE;
     }
 
-  self->work->has_leftovers |= record.path != NULL;
-  if (g_error_matches (*error, HOIST_ERROR, HOIST_ERROR_EXISTS))
+  if (!self->target.replace && hoist_may_have_stored (*error))
+    {
+      note_begun (self, TRUE, HOIST_SAVE_SOON);
+      self->work->has_leftovers |= !link->features->put_is_atomic;
+    }
+  else if (!self->target.replace)
     hoist_transfer_save_record (self, (HoistRecord){ .state = HOIST_RECORD_NONE }, HOIST_SAVE_SOON);
   hoist_transfer_shrink (self, size, *error);
   return FALSE;
@@ -126,6 +138,7 @@ note_arrival (HoistTransfer *self, HoistReceipt *receipt)
   work->result = settled ? results[receipt->verified] : HOIST_RESULT_SENT;
   work->sent = (HoistSent){
     .source = self->identity,
+    .mtime = self->target.stamp.mtime_ns / HOIST_NS_PER_SECOND,
     .version = g_steal_pointer (&receipt->version),
     .id = g_steal_pointer (&receipt->id),
     .result = results[receipt->verified],
@@ -149,7 +162,7 @@ send_file (HoistTransfer *self, GError **error)
   if (!hoist_transfer_open_source (self, error))
     return FALSE;
 
-  self->was_sent = TRUE;
+  self->work->has_sent = TRUE;
   stored = in_parts ? hoist_transfer_send_parts (self, &receipt, error)
                     : put_whole (self, &receipt, error);
   if (stored && hoist_source_check (self->source, error))
@@ -179,7 +192,7 @@ meet_conflict (HoistTransfer *self, const HoistRemote *remote, gboolean sibling,
   const HoistWork *work = self->work;
 
   /* A choice for the whole drop is about the server's files, not about the drop's own. */
-  if (sibling && work->entry->choice != HOIST_CONFLICT_REPLACE)
+  if (sibling && work->entry->choice != HOIST_CHOICE_REPLACE_SIBLING)
     return fail_with_conflict (self, _("Another file of this upload has the same name"),
                                         HOIST_REPLACE_SINGLY, error);
   if (work->choice != HOIST_CONFLICT_REPLACE || !work->link->features->can_replace)
@@ -239,13 +252,17 @@ store_after_look (HoistTransfer *self, GError **error)
       self->target.known_id = remote->id;
       return send_file (self, error);
     }
-  return meet_conflict (
-    self, remote,
-    is_from_sibling (self, record) || hoist_place_has_twin (self->place, self->target.name), error);
+  if (record->state == HOIST_RECORD_BEGUN && match == HOIST_MATCH_NONE)
+    hoist_transfer_save_record (self, (HoistRecord){ .state = HOIST_RECORD_NONE }, HOIST_SAVE_SOON);
+  return meet_conflict (self, remote,
+                        is_from_sibling (self, record) ||
+                          self->work->entry->replaceable == HOIST_REPLACE_SINGLY ||
+                          hoist_place_has_twin (self->place, self->target.name),
+                        error);
 }
 
-/* The journal is all there is to go by. It is believed for this upload's own work; an older
- * record needs the server's word. */
+/* The journal is all there is to go by. It is believed for this upload's own work, unless that
+ * was an earlier try and the server can be asked. */
 static gboolean
 store_unseen (HoistTransfer *self, GError **error)
 {
@@ -254,28 +271,27 @@ store_unseen (HoistTransfer *self, GError **error)
   g_autoptr (HoistRecord) record = hoist_transfer_get_record (self, HOIST_SLOT_NAME);
   g_autoptr (HoistRemote) remote = NULL;
   gboolean same = record->state == HOIST_RECORD_CHECKED && record->source == self->identity;
+  gboolean sibling = is_from_sibling (self, record);
 
-  if (same && record->time < work->entry->drop->since)
+  if (same && features->can_stat && HOIST_DROP_OF (record->owner) != work->entry->drop->id)
     {
-      if (features->can_stat && record->id != NULL &&
-          !hoist_place_stat (self->place, work, self->target.name, record->id, &remote, error))
+      if (!hoist_place_stat (self->place, work, self->target.name, record->id, &remote, error))
         return FALSE;
       same = remote != NULL && remote->size == record->size;
     }
+  else
+    same = same && record->time >= work->entry->drop->since;
   if (same)
     {
       work->result = HOIST_RESULT_SAME_RECORD;
       return TRUE;
     }
 
-  if (features->replaces_blindly && is_from_sibling (self, record))
+  if (sibling && (features->replaces_blindly || features->can_replace))
     return meet_conflict (self, NULL, TRUE, error);
 
-  self->target.replace =
-    features->can_replace &&
-    (record->state == HOIST_RECORD_FAULTY ||
-     (work->choice == HOIST_CONFLICT_REPLACE && !is_from_sibling (self, record)) ||
-     work->entry->choice == HOIST_CONFLICT_REPLACE);
+  self->target.replace = features->can_replace && (record->state == HOIST_RECORD_FAULTY ||
+                                                   work->choice == HOIST_CONFLICT_REPLACE);
   work->replaceable = features->can_replace ? HOIST_REPLACE_ANY_TIME : HOIST_REPLACE_NEVER;
   return send_file (self, error);
 }
@@ -287,13 +303,13 @@ store_as (
   HoistTransfer *self = data;
 
   self->place = place;
-  self->was_sent = FALSE;
+  self->work->has_sent = FALSE;
   self->target = (HoistTarget){ target->folder, target->name, self->target.stamp, FALSE, NULL };
   if (!work->link->can_look)
     return store_unseen (self, error);
   if (store_after_look (self, error))
     return TRUE;
-  if (!g_error_matches (*error, HOIST_ERROR, HOIST_ERROR_EXISTS) || !self->was_sent)
+  if (!g_error_matches (*error, HOIST_ERROR, HOIST_ERROR_EXISTS) || !self->work->has_sent)
     return FALSE;
 
   /* The name was taken after the listing, perhaps by an earlier request of ours that was slow. */
@@ -304,12 +320,6 @@ store_as (
   return store_after_look (self, error);
 }
 
-static gint64
-to_nanoseconds (struct timespec time)
-{
-  return time.tv_sec * G_GINT64_CONSTANT (1000000000) + time.tv_nsec;
-}
-
 /* The time of the last change of status gives away a rewrite that has kept the other two. */
 static gint64
 identify (const HoistEntry *entry, const struct stat *info)
@@ -317,9 +327,10 @@ identify (const HoistEntry *entry, const struct stat *info)
   g_autofree char *path = hoist_entry_dup_local_path (entry);
   char state[64];
 
-  g_snprintf (
-    state, sizeof state, "%" G_GINT64_MODIFIER "x %" G_GINT64_MODIFIER "x %" G_GINT64_MODIFIER "x",
-    (gint64) info->st_size, to_nanoseconds (info->st_mtim), to_nanoseconds (info->st_ctim));
+  g_snprintf (state, sizeof state,
+              "%" G_GINT64_MODIFIER "x %" G_GINT64_MODIFIER "x %" G_GINT64_MODIFIER "x",
+              (gint64) info->st_size, hoist_to_nanoseconds (info->st_mtim),
+              hoist_to_nanoseconds (info->st_ctim));
   return hoist_hash_pair (path, state);
 }
 
@@ -334,10 +345,10 @@ hoist_work_upload_file (HoistWork *self, GError **error)
     return FALSE;
 
   self->size = info.st_size;
-  transfer.target.stamp = (HoistStamp){ info.st_size, to_nanoseconds (info.st_mtim) };
+  transfer.target.stamp = (HoistStamp){ info.st_size, hoist_to_nanoseconds (info.st_mtim) };
   transfer.identity = identify (self->entry, &info);
   if ((self->entry->unsettled || info.st_size != self->entry->size) &&
-      ABS (g_get_real_time () - to_nanoseconds (info.st_ctim) / 1000) < QUIET_US)
+      ABS (g_get_real_time () - hoist_to_nanoseconds (info.st_ctim) / 1000) < QUIET_US)
     {
       hoist_transfer_set_changing (error);
       return FALSE;

@@ -4,16 +4,18 @@
 
 #include <glib/gi18n.h>
 
+#include "upload/hoist-link.h"
 #include "upload/hoist-uploader.h"
 
 #define MAX_FINISHED_DROPS 100
 #define MAX_FINISHED_ROWS 20000
 #define MAX_JOURNAL_BYTES (512 * 1024 * 1024)
+#define MAX_TAKEOVER_AGE_US (7 * G_TIME_SPAN_DAY)
 #define ROWS_PER_LOAD 2000
 
 /* Of the entries of the drop with this id. */
 #define RANGE(id) " BETWEEN (" id " << 32) AND ((" id " << 32) | 0xffffffff)"
-#define DROP_COLUMNS "id, paths, config, options, since, device, finished"
+#define DROP_COLUMNS "id, paths, config, options, since, finished"
 
 static void
 clear_arrival (gpointer data)
@@ -37,11 +39,11 @@ static void
 insert_entry (HoistDatabase *database, const HoistEntry *entry, HoistJobState state)
 {
   hoist_database_run (database,
-                      "REPLACE INTO entries (id, parent, name, kind, size, never_seen, state,"
+                      "REPLACE INTO entries (id, parent, name, kind, size, origin, state,"
                       " result) VALUES (?,?,?,?,?,?,?,?)",
                       "xxsixiii", hoist_entry_get_id (entry),
                       (gint64) (entry->parent != NULL ? entry->parent->number : 0), entry->name,
-                      entry->kind, entry->size, entry->never_seen, state, entry->result);
+                      entry->kind, entry->size, entry->origin, state, entry->result);
 }
 
 static void
@@ -57,7 +59,10 @@ take_twins (HoistDatabase *database, gint64 signature, gint64 *since)
 {
   GArray *ids = g_array_new (FALSE, FALSE, sizeof (gint64));
   HoistRow *row = hoist_database_run (
-    database, "SELECT id, since FROM drops WHERE signature = ? AND NOT finished", "x", signature);
+    database,
+    "SELECT id, since, EXISTS (SELECT 1 FROM entries WHERE state = 0 AND id" RANGE (
+      "drops.id") ") FROM drops WHERE signature = ? AND NOT finished",
+    "x", signature);
 
   for (; row != NULL; hoist_database_next (database, &row))
     {
@@ -68,7 +73,10 @@ take_twins (HoistDatabase *database, gint64 signature, gint64 *since)
           !hoist_locks_try (hoist_database_get_locks (database), id, TRUE))
         continue;
       g_array_append_val (ids, id);
-      *since = MIN (*since, sqlite3_column_int64 (row, 1));
+      /* One that only has failed rows is over, and what it knew of the server is old. */
+      if (sqlite3_column_int (row, 2) &&
+          *since - sqlite3_column_int64 (row, 1) < MAX_TAKEOVER_AGE_US)
+        *since = MIN (*since, sqlite3_column_int64 (row, 1));
     }
   return ids;
 }
@@ -80,9 +88,9 @@ insert_drop (HoistDatabase *database, const HoistDrop *drop, gint64 signature, c
   g_autofree char *options = hoist_options_to_text (&drop->options);
   g_autoptr (HoistRow) row =
     hoist_database_run (database,
-                        "INSERT INTO drops (signature, paths, config, options, since, device)"
-                        " VALUES (?,?,?,?,?,?) RETURNING id",
-                        "xsssxx", signature, paths, config, options, drop->since, drop->device);
+                        "INSERT INTO drops (signature, paths, config, options, since)"
+                        " VALUES (?,?,?,?,?) RETURNING id",
+                        "xsssx", signature, paths, config, options, drop->since);
 
   return row != NULL ? sqlite3_column_int64 (row, 0) : 0;
 }
@@ -95,8 +103,8 @@ hoist_history_add_drop (HoistJournal *journal, HoistDrop *drop)
   g_autoptr (GVariant) list =
     g_variant_ref_sink (g_variant_new_bytestring_array ((const char *const *) drop->paths, -1));
   g_autofree char *paths = g_variant_print (list, FALSE);
-  g_autofree char *location = hoist_config_get_location (drop->config);
-  g_autofree char *target = g_build_path ("/", location, drop->config->folder, NULL);
+  g_autofree char *site = hoist_site_dup_key (drop->config);
+  g_autofree char *target = g_build_path ("/", site, drop->config->folder, NULL);
   gint64 signature = hoist_hash_pair (target, paths);
   g_autoptr (GArray) twins = NULL;
 
@@ -166,8 +174,7 @@ read_drop (HoistRow *row)
   drop = hoist_drop_new (paths, config, &options);
   drop->id = sqlite3_column_int64 (row, 0);
   drop->since = sqlite3_column_int64 (row, 4);
-  drop->device = sqlite3_column_int64 (row, 5);
-  drop->finished = sqlite3_column_int (row, 6);
+  drop->finished = sqlite3_column_int (row, 5);
   return drop;
 }
 
@@ -214,8 +221,8 @@ hoist_history_take_drops (HoistJournal *journal, gboolean finished_too)
       drop = read_drop (row);
       if (drop == NULL)
         continue;
-      read_scanned (drop->root, row, 7);
-      drop->may_have_leftovers = sqlite3_column_int (row, 8);
+      read_scanned (drop->root, row, 6);
+      drop->may_have_leftovers = sqlite3_column_int (row, 7);
       g_ptr_array_add (drops, drop);
     }
   hoist_database_commit (database);
@@ -254,7 +261,7 @@ read_entry (HoistDrop *drop, HoistRow *row, HoistArrival *arrival)
 
   entry = hoist_drop_add_entry (drop, parent, sqlite3_column_int (row, 3), name);
   entry->size = sqlite3_column_int64 (row, 4);
-  entry->never_seen = sqlite3_column_int (row, 5);
+  entry->origin = sqlite3_column_int (row, 5);
   read_scanned (entry, row, 6);
   entry->result = sqlite3_column_int (row, 8);
   entry->choice = sqlite3_column_int (row, 9);
@@ -276,7 +283,7 @@ hoist_history_load_entries (HoistJournal *journal, HoistDrop *drop, GArray *arri
   g_autoptr (HoistDatabaseLock) database = hoist_journal_lock (journal);
   g_autoptr (HoistRow) row = hoist_database_run (
     database,
-    "SELECT id, parent, name, kind, size, never_seen, scanned, state, result, choice, stored_as,"
+    "SELECT id, parent, name, kind, size, origin, scanned, state, result, choice, stored_as,"
     " replaceable, code, message, detail FROM entries WHERE id BETWEEN ?1 AND"
     " (?1 | 0xffffffff) ORDER BY id LIMIT " G_STRINGIFY (ROWS_PER_LOAD),
     "x", hoist_entry_get_id (drop->root) + drop->entries->len);
@@ -352,9 +359,9 @@ hoist_history_summarize (HoistJournal *journal)
       summary->created = drop->since / G_USEC_PER_SEC;
       summary->running = !drop->finished && hoist_locks_is_held_elsewhere (outsider, drop->id);
       summary->scanned = TRUE;
-      summary->tally[HOIST_TALLY_UPLOADED] = sqlite3_column_int (row, 7);
-      summary->tally[HOIST_TALLY_ALREADY_THERE] = sqlite3_column_int (row, 8);
-      summary->tally[HOIST_TALLY_SKIPPED] = sqlite3_column_int (row, 9);
+      summary->tally[HOIST_TALLY_UPLOADED] = sqlite3_column_int (row, 6);
+      summary->tally[HOIST_TALLY_ALREADY_THERE] = sqlite3_column_int (row, 7);
+      summary->tally[HOIST_TALLY_SKIPPED] = sqlite3_column_int (row, 8);
       if (!drop->finished)
         count_entries (database, drop->id, summary);
       g_ptr_array_add (summaries, summary);
@@ -382,7 +389,7 @@ trim_finished (HoistJournal *journal, int max_drops, int max_rows)
   hoist_journal_run_soon (
     journal,
     "DELETE FROM entries WHERE id IN (SELECT entries.id FROM (SELECT id AS old,"
-    "  row_number() OVER newest AS place, sum(1 + uploaded + already_there + skipped) OVER newest"
+    "  row_number() OVER newest AS place, sum(n_rows) OVER newest"
     "  AS total FROM drops WHERE finished WINDOW newest AS (ORDER BY id DESC))"
     " CROSS JOIN entries WHERE (place > %d OR total > %d) AND entries.id" RANGE (
       "old") ");"
@@ -391,15 +398,17 @@ trim_finished (HoistJournal *journal, int max_drops, int max_rows)
     max_drops, max_rows, max_drops);
 }
 
-/* A file without a record is still recognised on a server, only more slowly. */
+/* A file without a record is still recognised on a server, only more slowly. The size is in the
+ * range of the key, so that below the limit no record is read. */
 static void
 trim_records (HoistJournal *journal)
 {
   hoist_journal_run_soon (
     journal,
-    "DELETE FROM records WHERE (SELECT (page_count - freelist_count) * page_size > %d"
-    "  FROM pragma_page_count, pragma_freelist_count, pragma_page_size)"
-    " AND state = %d AND time < (SELECT avg(time) FROM records)",
+    "DELETE FROM records WHERE folder < (SELECT iif((page_count - freelist_count) * page_size > %d,"
+    "  1e19, 0) FROM pragma_page_count, pragma_freelist_count, pragma_page_size)"
+    " AND state = %d AND time < (SELECT avg(time) FROM records)"
+    " AND time < (SELECT coalesce(min(since), 1e19) FROM drops WHERE NOT finished)",
     MAX_JOURNAL_BYTES, HOIST_RECORD_CHECKED);
 }
 
@@ -410,9 +419,9 @@ hoist_history_finish_drop (HoistJournal *journal, const HoistDrop *drop)
 
   hoist_journal_run_soon (journal,
                           "UPDATE drops SET finished = 1, uploaded = %u, already_there = %u,"
-                          " skipped = %u WHERE id = %lld",
+                          " skipped = %u, n_rows = %u WHERE id = %lld",
                           tally[HOIST_TALLY_UPLOADED], tally[HOIST_TALLY_ALREADY_THERE],
-                          tally[HOIST_TALLY_SKIPPED], (long long) drop->id);
+                          tally[HOIST_TALLY_SKIPPED], drop->entries->len, (long long) drop->id);
   trim_finished (journal, MAX_FINISHED_DROPS, MAX_FINISHED_ROWS);
   trim_records (journal);
 }

@@ -43,7 +43,7 @@ typedef struct
    * id. */
   char *path;
   goffset part_size;
-  char *tags; /* of the parts; for a whole file, a hash of its start */
+  char *tags; /* of the parts; for a whole file, the hashes of its slices */
 } HoistRecord;
 
 typedef enum

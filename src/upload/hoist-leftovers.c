@@ -2,7 +2,10 @@
 
 #include "upload/hoist-leftovers.h"
 
-#define MAX_START 256
+#include <glib/gi18n.h>
+
+#define N_SLICES 32
+#define DIGITS_PER_SLICE 12
 
 gboolean
 hoist_abort_parts (HoistWork *work, const HoistRecord *record, GError **error)
@@ -18,32 +21,42 @@ hoist_abort_parts (HoistWork *work, const HoistRecord *record, GError **error)
   return TRUE;
 }
 
-static gsize
-get_start_length (goffset size)
+/* Of each whole slice in the first @length bytes of a file of @size. */
+static char *
+hash_slices (const guint8 *data, gsize length, gsize size)
 {
-  return MIN ((size + 3) / 4, MAX_START);
+  GString *hashes = g_string_new (NULL);
+  gsize slice = size / N_SLICES + 1;
+
+  for (gsize end = slice; end <= length; end += slice)
+    {
+      g_autofree char *hash =
+        g_compute_checksum_for_data (G_CHECKSUM_MD5, data + end - slice, slice);
+
+      g_string_append_len (hashes, hash, DIGITS_PER_SLICE);
+    }
+  return g_string_free (hashes, FALSE);
 }
 
 char *
-hoist_hash_start (HoistSource *source, GError **error)
+hoist_hash_slices (HoistSource *source)
 {
-  gsize length = get_start_length (hoist_source_get_stamp (source).size);
-  guint8 start[MAX_START];
+  gsize size = hoist_source_get_stamp (source).size;
+  g_autofree guint8 *data = size <= HOIST_SMALL_FILE_SIZE ? g_malloc (size) : NULL;
 
-  if (!hoist_source_read (source, 0, start, length, error))
-    return NULL;
-  return g_compute_checksum_for_data (G_CHECKSUM_MD5, start, length);
+  return data != NULL && hoist_source_read (source, 0, data, size, NULL)
+           ? hash_slices (data, size, size)
+           : NULL;
 }
 
 static gboolean
-collect_start (const guint8 *data, gsize length, gpointer user_data, GError **error)
+collect (const guint8 *data, gsize length, gpointer collected, GError **error)
 {
-  GByteArray *start = user_data;
-
-  if (g_byte_array_append (start, data, length)->len < MAX_START)
+  if (g_byte_array_append (collected, data, length)->len <= HOIST_SMALL_FILE_SIZE)
     return TRUE;
 
-  g_set_error_literal (error, HOIST_ERROR, HOIST_ERROR_MISMATCH, "Seen enough");
+  g_set_error_literal (error, HOIST_ERROR, HOIST_ERROR_MISMATCH,
+                       _("The file on the server has changed. Retry"));
   return FALSE;
 }
 
@@ -57,26 +70,20 @@ hoist_is_fragment (HoistWork *work,
   HoistTarget target = { .folder = { record->path, record->version },
                          .name = record->name,
                          .known_id = remote->id };
-  gsize length = get_start_length (record->size);
-  g_autoptr (GByteArray) start = g_byte_array_new ();
-  g_autoptr (GError) failure = NULL;
-  g_autofree char *hash = NULL;
+  g_autoptr (GByteArray) stored = g_byte_array_new ();
+  g_autofree char *hashes = NULL;
 
   *is_fragment = record->state == HOIST_RECORD_BEGUN && record->path != NULL &&
-                 !remote->is_folder && remote->size >= 0 && remote->size < record->size;
+                 record->tags != NULL && !remote->is_folder && remote->size >= 0 &&
+                 remote->size < record->size;
   if (!*is_fragment || remote->size == 0)
     return TRUE;
+  if (!work->link->calls->read (work->link->destination, &target, collect, stored,
+                                work->cancellable, error))
+    return FALSE;
 
-  if (!work->link->calls->read (work->link->destination, &target, collect_start, start,
-                                work->cancellable, &failure) &&
-      !g_error_matches (failure, HOIST_ERROR, HOIST_ERROR_MISMATCH))
-    {
-      g_propagate_error (error, g_steal_pointer (&failure));
-      return FALSE;
-    }
-
-  hash = g_compute_checksum_for_data (G_CHECKSUM_MD5, start->data, MIN (start->len, length));
-  *is_fragment = g_strcmp0 (hash, record->tags) == 0;
+  hashes = hash_slices (stored->data, stored->len, record->size);
+  *is_fragment = *hashes != '\0' && g_str_has_prefix (record->tags, hashes);
   return TRUE;
 }
 

@@ -5,9 +5,10 @@
 
 gboolean hoist_abort_parts (HoistWork *work, const HoistRecord *record, GError **error);
 
-/* What goes into the record of a file that may be left half written, to know it by later. */
-char *hoist_hash_start (HoistSource *source, GError **error);
-/* Whether @remote is shorter than the file that @record has begun, and starts as that did. */
+/* For the record of a file that may be left half written, to know any start of it by even when
+ * the file is gone. NULL unless it is small. */
+char *hoist_hash_slices (HoistSource *source);
+/* Whether @remote is a start of the file that @record has begun. */
 gboolean hoist_is_fragment (HoistWork *work,
                             const HoistRecord *record,
                             const HoistRemote *remote,

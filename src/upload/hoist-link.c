@@ -10,7 +10,33 @@
 #define MAX_LOCKS_PER_DROP 64
 /* Resets may only mean a bad line, which is no reason for tiny parts. */
 #define LEAST_GUESSED_LIMIT ((goffset) 4 * 1024 * 1024)
+#define SMALL_TABLE 250
 #define BODY_LIMIT_LIFETIME_US (30 * G_TIME_SPAN_DAY)
+
+static void
+unref_table (gpointer table, gpointer unused)
+{
+  g_hash_table_unref (table);
+}
+
+void
+hoist_discard_table (GHashTable *table)
+{
+  static GThreadPool *pool;
+
+  if (g_once_init_enter (&pool))
+    g_once_init_leave (&pool, g_thread_pool_new (unref_table, NULL, 1, FALSE, NULL));
+  if (g_hash_table_size (table) > SMALL_TABLE)
+    g_thread_pool_push (pool, table, NULL);
+  else
+    g_hash_table_unref (table);
+}
+
+static GHashTable *
+new_places (void)
+{
+  return g_hash_table_new_full (g_str_hash, g_str_equal, NULL, (GDestroyNotify) hoist_place_free);
+}
 
 char *
 hoist_site_dup_key (const HoistConfig *config)
@@ -27,10 +53,9 @@ hoist_site_new (const HoistConfig *config)
   HoistSite *self = g_atomic_rc_box_new0 (HoistSite);
 
   self->key = hoist_site_dup_key (config);
-  self->places =
-    g_hash_table_new_full (g_str_hash, g_str_equal, NULL, (GDestroyNotify) hoist_place_free);
+  self->places = new_places ();
   self->body_limit = G_MAXINT64;
-  self->locked_drops = g_hash_table_new (NULL, NULL);
+  self->locked_drops = g_hash_table_new_full (NULL, NULL, NULL, g_free);
   self->locked_trees = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, NULL);
   return self;
 }
@@ -46,7 +71,8 @@ hoist_site_rest (HoistSite *self)
 {
   g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&self->locks_mutex);
 
-  g_hash_table_remove_all (self->places);
+  hoist_discard_table (self->places);
+  self->places = new_places ();
   g_hash_table_remove_all (self->locked_drops);
   g_hash_table_remove_all (self->locked_trees);
   g_clear_pointer (&self->locks, hoist_locks_free);
@@ -174,35 +200,46 @@ lock_tree (HoistSite *site, const HoistDrop *drop, const char *name)
   return TRUE;
 }
 
+/* Everybody locks in the same order, so that no two wait for each other. */
 static gboolean
 lock_trees (HoistSite *site, const HoistDrop *drop)
 {
+  g_autoptr (GSList) names = NULL;
+
   if (g_strv_length (drop->paths) > MAX_LOCKS_PER_DROP)
     return lock_tree (site, drop, NULL);
 
   for (char **path = drop->paths; *path != NULL; path++)
-    if (!lock_tree (site, drop, strrchr (*path, '/') + 1))
+    names = g_slist_insert_sorted (names, strrchr (*path, '/') + 1, (GCompareFunc) g_strcmp0);
+  for (GSList *name = names; name != NULL; name = name->next)
+    if (!lock_tree (site, drop, name->data))
       return FALSE;
   return TRUE;
 }
 
-gboolean
+gint64
 hoist_link_lock_drop (HoistLink *self, const HoistDrop *drop, GError **error)
 {
   HoistSite *site = self->site;
   g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&site->locks_mutex);
+  const gint64 *since = g_hash_table_lookup (site->locked_drops, drop);
+  gint64 now;
 
-  if (self->dry_run || g_hash_table_contains (site->locked_drops, drop))
-    return TRUE;
+  if (since != NULL)
+    return *since;
 
-  if (site->locks == NULL)
+  if (site->locks == NULL && !self->dry_run)
     site->locks = hoist_locks_new ();
-  if (lock_trees (site, drop))
-    return g_hash_table_add (site->locked_drops, (gpointer) drop);
+  if (!self->dry_run && !lock_trees (site, drop))
+    {
+      g_set_error_literal (error, HOIST_ERROR, HOIST_ERROR_IN_USE,
+                           _("Waiting for another upload to the same folder"));
+      return 0;
+    }
 
-  g_set_error_literal (error, HOIST_ERROR, HOIST_ERROR_IN_USE,
-                       _("Waiting for another upload to the same folder"));
-  return FALSE;
+  now = g_get_monotonic_time ();
+  g_hash_table_insert (site->locked_drops, (gpointer) drop, g_memdup2 (&now, sizeof now));
+  return now;
 }
 
 goffset

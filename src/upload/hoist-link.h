@@ -33,6 +33,8 @@ typedef struct
 } HoistLink;
 
 /* These never block. */
+/* Frees a table that is not small on a thread, as that might stall the main context. */
+void hoist_discard_table (GHashTable *table);
 char *hoist_site_dup_key (const HoistConfig *config);
 HoistSite *hoist_site_new (const HoistConfig *config);
 void hoist_site_unref (HoistSite *self);
@@ -50,8 +52,9 @@ HoistLink *hoist_link_open (const HoistConfig *config,
                             GCancellable *cancellable,
                             GError **error);
 
-/* Keeps other processes out of the folders that @drop goes to, or fails with HOIST_ERROR_IN_USE. */
-gboolean hoist_link_lock_drop (HoistLink *self, const HoistDrop *drop, GError **error);
+/* Keeps other processes out of the folders that @drop goes to, and returns the monotonic time since
+ * when it has. Fails with 0 and HOIST_ERROR_IN_USE. */
+gint64 hoist_link_lock_drop (HoistLink *self, const HoistDrop *drop, GError **error);
 
 goffset hoist_link_get_body_limit (HoistLink *self);
 void hoist_link_note_body_passed (HoistLink *self, goffset size);

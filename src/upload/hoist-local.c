@@ -52,7 +52,6 @@ hoist_local_resolve_paths (HoistDrop *drop)
   g_autoptr (GHashTable) real = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, NULL);
   g_autoptr (GHashTable) seen = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, NULL);
   g_autoptr (GStrvBuilder) kept = g_strv_builder_new ();
-  struct stat info;
 
   for (char **path = drop->paths; *path != NULL; path++)
     g_hash_table_add (real, resolve_links (*path));
@@ -68,8 +67,6 @@ hoist_local_resolve_paths (HoistDrop *drop)
 
   g_strfreev (drop->paths);
   drop->paths = g_strv_builder_end (kept);
-  if (drop->paths[0] != NULL && stat (drop->paths[0], &info) == 0)
-    drop->device = info.st_dev;
 }
 
 void
@@ -204,21 +201,35 @@ hoist_local_peek (const HoistEntry *folder, gboolean *empty, GError **error)
   return TRUE;
 }
 
+static char *
+dup_home (const HoistEntry *top)
+{
+  return top->branch != NULL ? g_strdup (top->name) : g_path_get_dirname (top->name);
+}
+
+gboolean
+hoist_local_is_mounted (const HoistEntry *top)
+{
+  g_autofree char *path = dup_home (top);
+  g_autofree char *above = g_build_filename (path, "..", NULL);
+  struct stat own, parent;
+
+  return stat (path, &own) == 0 && stat (above, &parent) == 0 && own.st_dev != parent.st_dev;
+}
+
 gboolean
 hoist_local_check_present (const HoistEntry *entry, GError **error)
 {
   const HoistEntry *top = hoist_entry_get_top (entry);
-  g_autofree char *path =
-    top->branch != NULL ? g_strdup (top->name) : g_path_get_dirname (top->name);
+  g_autofree char *path = dup_home (top);
   g_autofree char *shown = NULL;
   g_autoptr (DIR) dir = opendir (path);
-  struct stat info;
 
-  if (top->never_seen || (dir == NULL && errno == EACCES))
+  if (top->origin == HOIST_ORIGIN_ABSENT || (dir == NULL && errno == EACCES))
     return TRUE;
-  /* Where a drive was mounted, an empty folder of another drive may be left. */
-  if (dir != NULL && (hoist_local_read_name (dir) != NULL ||
-                      (fstat (dirfd (dir), &info) == 0 && info.st_dev == entry->drop->device)))
+  /* Where a drive was mounted, an empty folder is left. */
+  if (dir != NULL && (top->origin != HOIST_ORIGIN_MOUNT || hoist_local_read_name (dir) != NULL ||
+                      hoist_local_is_mounted (top)))
     return TRUE;
 
   shown = g_filename_display_name (path);

@@ -24,6 +24,8 @@ HoistResult hoist_local_get_skip (const HoistEntry *folder, const char *name, mo
 /* Whether nothing directly in @folder is to be uploaded. */
 gboolean hoist_local_peek (const HoistEntry *folder, gboolean *empty, GError **error);
 
+/* See HOIST_ORIGIN_MOUNT. */
+gboolean hoist_local_is_mounted (const HoistEntry *top);
 /* Fails with HOIST_ERROR_SOURCE_MISSING if the drive or folder that held @entry is gone. */
 gboolean hoist_local_check_present (const HoistEntry *entry, GError **error);
 /* Replaces the HOIST_ERROR_UNREADABLE in @error if that is the cause. */

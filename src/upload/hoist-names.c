@@ -57,8 +57,8 @@ try_name (HoistWork *work, const char *name, HoistNameFunc func, gpointer user_d
   hoist_place_release (place, name);
 
   if (g_error_matches (*error, HOIST_ERROR, HOIST_ERROR_NOT_FOUND) ||
-      (g_error_matches (*error, HOIST_ERROR, HOIST_ERROR_SERVER) && work->attempts == 4))
-    hoist_place_forget (place); /* the folder may be gone, which nginx tells with a 500 */
+      (g_error_matches (*error, HOIST_ERROR, HOIST_ERROR_SERVER) && work->attempts == 1))
+    hoist_place_close (place); /* the folder may be gone, which nginx tells with a 500 */
   return stored;
 }
 

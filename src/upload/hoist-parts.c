@@ -6,6 +6,7 @@
 #include "upload/hoist-transfer.h"
 
 #define TAGS_TYPE "a(xms)"
+#define LONG_UPLOAD_US (10 * G_TIME_SPAN_SECOND)
 
 /* The threads that send one file. The job's own thread leads, and stays until all others are out.
  */
@@ -16,6 +17,7 @@ struct _HoistCrew
   HoistTransfer *transfer; /* NULL once the leader has left */
   HoistParts parts;
   goffset part_size;
+  gboolean started_over;
   guint next;
   guint n_sending;
   GError *error;
@@ -229,6 +231,7 @@ resume_or_begin (HoistCrew *self, GError **error)
       return TRUE;
     }
 
+  self->started_over = record->state != HOIST_RECORD_NONE;
   return (record->state == HOIST_RECORD_NONE || discard (transfer->work, record, error)) &&
          begin (self, error);
 }
@@ -294,8 +297,8 @@ hoist_crew_send_part (HoistCrew *self)
   *slot = part;
   if (error == NULL)
     {
-      /* A file in one part that fails to appear gets no nearer to it by being sent again. */
-      self->transfer->work->advanced |= self->parts.count > 1;
+      /* Sending the same again is no progress. */
+      self->transfer->work->advanced |= self->parts.count > 1 && !self->started_over;
       save (self, HOIST_RECORD_SENT, HOIST_SAVE_SOON);
     }
   else if (self->error == NULL)
@@ -337,12 +340,31 @@ send_all (HoistCrew *self, GError **error)
   return self->error == NULL;
 }
 
+/* Not every server refuses a name that somebody has taken during a long upload. */
+static gboolean
+check_still_free (HoistTransfer *self, gint64 started_at, GError **error)
+{
+  g_autoptr (HoistRemote) remote = NULL;
+
+  if (self->target.replace || !self->work->link->can_look ||
+      g_get_real_time () - started_at < LONG_UPLOAD_US)
+    return TRUE;
+  if (!hoist_place_stat (self->place, self->work, self->target.name, NULL, &remote, error))
+    return FALSE;
+
+  if (remote != NULL)
+    g_set_error_literal (error, HOIST_ERROR, HOIST_ERROR_EXISTS,
+                         _("The server has a different file of this name"));
+  return remote == NULL;
+}
+
 gboolean
 hoist_transfer_send_parts (HoistTransfer *self, HoistReceipt *receipt, GError **error)
 {
   g_autoptr (HoistCrew) crew = g_atomic_rc_box_new0 (HoistCrew);
   HoistLink *link = self->work->link;
   g_autoptr (GMutexLocker) locker = NULL;
+  gint64 started_at = g_get_real_time ();
   gboolean sent;
 
   crew->transfer = self;
@@ -351,12 +373,14 @@ hoist_transfer_send_parts (HoistTransfer *self, HoistReceipt *receipt, GError **
     return FALSE;
 
   sent = send_all (crew, error) && hoist_source_check (self->source, error) &&
+         check_still_free (self, started_at, error) &&
          link->calls->finish_parts (link->destination, &self->target, &crew->parts, receipt,
                                     self->work->cancellable, error);
 
   locker = g_mutex_locker_new (&crew->mutex);
   if (g_error_matches (*error, HOIST_ERROR, HOIST_ERROR_PARTS_GONE) ||
-      g_error_matches (*error, HOIST_ERROR, HOIST_ERROR_MISMATCH))
+      g_error_matches (*error, HOIST_ERROR, HOIST_ERROR_MISMATCH) ||
+      g_error_matches (*error, HOIST_ERROR, HOIST_ERROR_SOURCE_CHANGED))
     {
       self->work->advanced = FALSE;
       save (crew, HOIST_RECORD_BEGUN, HOIST_SAVE_SOON);

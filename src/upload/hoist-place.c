@@ -1,42 +1,12 @@
 #include "config.h"
 
-#include "upload/hoist-place.h"
-
-#include <glib/gi18n.h>
-#include <stdatomic.h>
+#include "upload/hoist-place-private.h"
 
 /* Some servers overwrite whatever has appeared since a listing, so it is trusted for this long, or
  * for so many times as long as it took. */
 #define LISTING_LIFETIME_US (30 * G_TIME_SPAN_SECOND)
 #define LISTING_LIFETIME_FACTOR 20
-#define LARGE_LISTING 10000
 #define CANCEL_POLL_US (100 * G_TIME_SPAN_MILLISECOND)
-
-struct _HoistPlace
-{
-  HoistPlace *parent;
-  char *path;
-  const char *name;
-  gint64 key;
-  _Atomic gint64 founding; /* 0 if the journal has none; -1 if it has not been asked */
-
-  /* Under the mutex, which is never held across a request. Only the opener writes the second group.
-   */
-  GMutex mutex;
-  GCond changed;
-  GSList *claims;      /* folded names */
-  GHashTable *touched; /* folded name to the hash of the first spelling; may be NULL */
-  gboolean opening;
-
-  gboolean open;
-  gboolean fresh;      /* we made it, so it hides nothing */
-  gboolean imagined;   /* by a dry run */
-  const char *id;      /* interned, as jobs read it without the mutex */
-  GHashTable *listing; /* HoistRemote by name; NULL if empty */
-  GHashTable *folded;  /* the same names */
-  gint64 listed_at;    /* by the wall clock, which also counts a suspend */
-  gint64 lifetime;
-};
 
 /* Equal for names that differ in case, normal form or padding. A collision costs one request. */
 static gpointer
@@ -93,27 +63,10 @@ hoist_place_of (HoistSite *site, const HoistEntry *folder)
   return hoist_place_get (site, path);
 }
 
-static gpointer
-unref_table (gpointer table)
-{
-  g_hash_table_unref (table);
-  return NULL;
-}
-
-/* The main context forgets listings too, and freeing a large one would stall it. */
-static void
-discard_listing (GHashTable *listing)
-{
-  if (g_hash_table_size (listing) > LARGE_LISTING)
-    g_thread_unref (g_thread_new ("discard", unref_table, listing));
-  else
-    g_hash_table_unref (listing);
-}
-
 static void
 clear_listing (HoistPlace *self)
 {
-  g_clear_pointer (&self->listing, discard_listing);
+  g_clear_pointer (&self->listing, hoist_discard_table);
   g_clear_pointer (&self->folded, g_hash_table_unref);
 }
 
@@ -122,6 +75,7 @@ hoist_place_free (HoistPlace *self)
 {
   clear_listing (self);
   g_clear_pointer (&self->touched, g_hash_table_unref);
+  g_clear_pointer (&self->settling, g_hash_table_unref);
   g_mutex_clear (&self->mutex);
   g_cond_clear (&self->changed);
   g_free (self->path);
@@ -140,8 +94,8 @@ hoist_place_get_folder (HoistPlace *self)
   return (HoistFolder){ self->path, g_atomic_pointer_get (&self->id) };
 }
 
-static gboolean
-wait_for_change (HoistPlace *self, HoistWork *work, GError **error)
+gboolean
+_hoist_place_wait_for_change (HoistPlace *self, HoistWork *work, GError **error)
 {
   g_cond_wait_until (&self->changed, &self->mutex, g_get_monotonic_time () + CANCEL_POLL_US);
   return !g_cancellable_set_error_if_cancelled (work->cancellable, error);
@@ -211,9 +165,8 @@ hoist_place_stat (HoistPlace *self,
   return failure == NULL;
 }
 
-/* Takes @listing, which is NULL for a folder with nothing in it, or whose server does not tell. */
-static void
-set_listing (HoistPlace *self, GHashTable *listing, gboolean fresh, gint64 asked_at)
+void
+_hoist_place_set_listing (HoistPlace *self, GHashTable *listing, gboolean fresh, gint64 asked_at)
 {
   GHashTable *folded = listing != NULL ? g_hash_table_new (NULL, NULL) : NULL;
   GHashTableIter iter;
@@ -225,251 +178,43 @@ set_listing (HoistPlace *self, GHashTable *listing, gboolean fresh, gint64 asked
 
   g_mutex_lock (&self->mutex);
   clear_listing (self);
+  g_clear_pointer (&self->settling, g_hash_table_unref);
   self->listing = listing;
   self->folded = folded;
   self->open = TRUE;
   self->fresh = fresh;
+  self->asked_at = asked_at;
   self->listed_at = g_get_real_time ();
   self->lifetime =
-    MAX (LISTING_LIFETIME_US, LISTING_LIFETIME_FACTOR * (self->listed_at - asked_at));
+    MAX (LISTING_LIFETIME_US, LISTING_LIFETIME_FACTOR * (g_get_monotonic_time () - asked_at));
   g_mutex_unlock (&self->mutex);
 }
 
-static gboolean
-read_listing (HoistPlace *self, HoistWork *work, GError **error)
+gboolean
+_hoist_place_read_listing (HoistPlace *self, HoistWork *work, GError **error)
 {
-  gint64 asked_at = g_get_real_time ();
+  gint64 asked_at = g_get_monotonic_time ();
   GHashTable *listing = NULL;
+
+  /* Without stat(), each doubt costs a listing, so one has to settle all that came before it. */
+  g_mutex_lock (&self->mutex);
+  if (!work->link->features->can_stat && self->settling == NULL)
+    self->settling = g_steal_pointer (&self->touched);
+  g_mutex_unlock (&self->mutex);
 
   if (work->link->features->can_list && (listing = hoist_place_list (self, work, error)) == NULL)
     return FALSE;
 
-  set_listing (self, listing, FALSE, asked_at);
+  _hoist_place_set_listing (self, listing, FALSE, asked_at);
   return TRUE;
 }
 
-static void
-set_id (HoistPlace *self, const char *id)
-{
-  g_atomic_pointer_set (&self->id, g_intern_string (id));
-}
-
-/* Where the server tells nothing, the journal knows of the folders that this upload has made. */
-static gboolean
-find_in_parent (HoistPlace *self, HoistWork *work, gboolean *found, GError **error)
-{
-  g_autoptr (HoistRemote) remote = NULL;
-  g_autoptr (HoistRecord) record = NULL;
-
-  if (!hoist_place_open (self->parent, work, error))
-    return FALSE;
-
-  if (!work->link->can_look)
-    {
-      record = hoist_journal_get_record (work->link->journal, self->parent->key, self->name,
-                                         HOIST_SLOT_NAME);
-      *found = record->size < 0 && record->time >= work->entry->drop->since;
-      set_id (self, record->size < 0 ? record->id : NULL);
-      return TRUE;
-    }
-
-  if (!hoist_place_look (self->parent, work, self->name, &remote, error))
-    return FALSE;
-  *found = remote != NULL;
-  if (*found && !remote->is_folder)
-    {
-      g_set_error (error, HOIST_ERROR, HOIST_ERROR_EXISTS,
-                   _("The server has a file named “%s” where this folder should go"), self->name);
-      return FALSE;
-    }
-  if (*found && work->link->features->folders_have_ids)
-    set_id (self, remote->id);
-  return TRUE;
-}
-
-static void
-remember_folder (HoistPlace *self, HoistWork *work)
-{
-  HoistRecord record = {
-    .folder = self->parent->key,
-    .name = (char *) self->name,
-    .state = HOIST_RECORD_CHECKED,
-    .size = -1,
-    .id = (char *) self->id,
-  };
-
-  hoist_journal_save_record (work->link->journal, &record,
-                             self->id != NULL ? HOIST_SAVE_DURABLY : HOIST_SAVE_SOON);
-}
-
-gint64
-hoist_place_get_founding (HoistPlace *self, HoistWork *work)
-{
-  gint64 above = self->parent != NULL ? hoist_place_get_founding (self->parent, work) : 0;
-  gint64 unasked = -1;
-
-  if (above != 0)
-    return above;
-
-  if (self->founding == unasked)
-    {
-      g_autoptr (HoistRecord) record =
-        hoist_journal_get_record (work->link->journal, self->key, "", HOIST_SLOT_FOUNDING);
-
-      atomic_compare_exchange_strong (&self->founding, &unasked, record->time);
-    }
-  return self->founding >= work->entry->drop->since ? self->founding : 0;
-}
-
-/* One trip to the disk for a new tree spares one for each of its files. */
-static void
-note_founding (HoistPlace *self, HoistWork *work)
-{
-  HoistRecord record = {
-    .folder = self->key,
-    .name = (char *) "",
-    .slot = HOIST_SLOT_FOUNDING,
-    .state = HOIST_RECORD_CHECKED,
-  };
-
-  if (work->link->features->put_is_atomic || hoist_place_get_founding (self, work) != 0)
-    return;
-
-  hoist_journal_save_record (work->link->journal, &record, HOIST_SAVE_DURABLY);
-  self->founding = g_get_real_time ();
-}
-
-/* The server has refused to create it, because the name is taken. */
-static gboolean
-adopt (HoistPlace *self, HoistWork *work, GError **error)
-{
-  gboolean found = TRUE;
-
-  if (self->parent != NULL && !find_in_parent (self, work, &found, error))
-    return FALSE;
-  if (self->parent != NULL && self->id == NULL && work->link->features->folders_have_ids)
-    {
-      g_set_error (error, HOIST_ERROR, HOIST_ERROR_EXISTS,
-                   _("The server already has a folder named “%s”, and does not tell its id"),
-                      self->name);
-      return FALSE;
-    }
-  return read_listing (self, work, error);
-}
-
-static gboolean
-create (HoistPlace *self, HoistWork *work, gboolean empty, gboolean *made, GError **error)
-{
-  HoistLink *link = work->link;
-  HoistTarget target = { .folder = { "", NULL } };
-  g_autoptr (GError) failure = NULL;
-  g_autofree char *id = NULL;
-
-  if (self->parent != NULL)
-    target = (HoistTarget){ .folder = hoist_place_get_folder (self->parent), .name = self->name };
-
-  if (!link->dry_run && (empty || !link->features->folders_are_implied))
-    link->calls->make_folder (link->destination, &target, &id, work->cancellable, &failure);
-  if (self->parent != NULL && !link->dry_run)
-    hoist_place_doubt (self->parent, self->name);
-
-  if (g_error_matches (failure, HOIST_ERROR, HOIST_ERROR_EXISTS))
-    return adopt (self, work, error);
-  if (failure != NULL)
-    {
-      g_propagate_error (error, g_steal_pointer (&failure));
-      return FALSE;
-    }
-
-  *made = TRUE;
-  g_atomic_int_set (&self->imagined, link->dry_run);
-  set_id (self, id);
-  if (self->parent != NULL && !link->can_look)
-    remember_folder (self, work);
-  note_founding (self, work);
-  set_listing (self, NULL, TRUE, g_get_real_time ());
-  return TRUE;
-}
-
-/* Asking the folder above costs nothing if that is listed anyway, and a request a level if not. */
-static gboolean
-find_or_create (HoistPlace *self,
-                HoistWork *work,
-                gboolean ask_parent,
-                gboolean empty,
-                gboolean *made,
-                GError **error)
-{
-  const HoistFeatures *features = work->link->features;
-  g_autoptr (GError) failure = NULL;
-  gboolean found = TRUE;
-
-  if (!features->has_folders)
-    return read_listing (self, work, error);
-
-  ask_parent |= features->folders_have_ids || !features->can_list;
-  if (self->parent != NULL && ask_parent && !find_in_parent (self, work, &found, error))
-    return FALSE;
-  if (found && read_listing (self, work, &failure))
-    return TRUE;
-  if (found && !g_error_matches (failure, HOIST_ERROR, HOIST_ERROR_NOT_FOUND))
-    {
-      g_propagate_error (error, g_steal_pointer (&failure));
-      return FALSE;
-    }
-
-  if (self->parent != NULL && !ask_parent && !features->folders_are_implied &&
-      !find_in_parent (self, work, &found, error))
-    return FALSE;
-  return create (self, work, empty, made, error);
-}
-
-static gboolean
-is_current (HoistPlace *self, HoistWork *work)
-{
-  return self->open && (self->imagined || !work->link->features->can_list ||
-                        ABS (g_get_real_time () - self->listed_at) < self->lifetime);
-}
-
-static gboolean
-open_once (HoistPlace *self,
-           HoistWork *work,
-           gboolean ask_parent,
-           gboolean empty,
-           gboolean *made,
-           GError **error)
+void
+hoist_place_close (HoistPlace *self)
 {
   g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&self->mutex);
-  gboolean opened;
 
-  while (self->opening)
-    if (!wait_for_change (self, work, error))
-      return FALSE;
-  if (is_current (self, work))
-    return TRUE;
-
-  self->opening = TRUE;
-  g_mutex_unlock (&self->mutex);
-  opened = find_or_create (self, work, ask_parent, empty, made, error);
-  g_mutex_lock (&self->mutex);
-  self->opening = FALSE;
-  g_cond_broadcast (&self->changed);
-  return opened;
-}
-
-gboolean
-hoist_place_open (HoistPlace *self, HoistWork *work, GError **error)
-{
-  gboolean made;
-
-  return open_once (self, work, FALSE, FALSE, &made, error);
-}
-
-gboolean
-hoist_place_make (HoistPlace *self, HoistWork *work, gboolean empty, gboolean *made, GError **error)
-{
-  *made = FALSE;
-  return open_once (self, work, TRUE, empty, made, error);
+  self->open = self->imagined;
 }
 
 void
@@ -492,7 +237,7 @@ hoist_place_claim (HoistPlace *self, HoistWork *work, const char *name, GError *
   g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&self->mutex);
 
   while (g_slist_find (self->claims, folded) != NULL)
-    if (!wait_for_change (self, work, error))
+    if (!_hoist_place_wait_for_change (self, work, error))
       return FALSE;
 
   self->claims = g_slist_prepend (self->claims, folded);
@@ -544,23 +289,42 @@ hoist_place_has_twin (HoistPlace *self, const char *name)
   return first != NULL && first != spelling (name) && lookup (self->listing, name) == NULL;
 }
 
+/* Returns FALSE if the listing cannot tell. */
+static gboolean
+consult_listing (HoistPlace *self,
+                 const HoistFeatures *features,
+                 const char *name,
+                 HoistRemote **remote)
+{
+  gpointer folded = fold (name);
+  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&self->mutex);
+  const HoistRemote *listed = lookup (self->listing, name);
+  gboolean hidden = !features->can_list || (features->hides_dotfiles && name[0] == '.');
+  gboolean unsure = !self->open || lookup (self->touched, folded) != NULL ||
+                    lookup (self->settling, folded) != NULL ||
+                    (listed == NULL && features->can_stat &&
+                     (lookup (self->folded, folded) != NULL || (hidden && !self->fresh)));
+
+  *remote = listed != NULL && !unsure ? hoist_remote_copy (listed) : NULL;
+  return !unsure || self->imagined;
+}
+
 gboolean
 hoist_place_look (
   HoistPlace *self, HoistWork *work, const char *name, HoistRemote **remote, GError **error)
 {
   const HoistFeatures *features = work->link->features;
-  gpointer folded = fold (name);
-  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&self->mutex);
-  const HoistRemote *listed = lookup (self->listing, name);
-  gboolean hidden = !features->can_list || (features->hides_dotfiles && name[0] == '.');
-  gboolean unsure =
-    !self->open || lookup (self->touched, folded) != NULL ||
-    (listed == NULL && (lookup (self->folded, folded) != NULL || (hidden && !self->fresh)));
 
-  *remote = listed != NULL && !unsure ? hoist_remote_copy (listed) : NULL;
-  if (!unsure || self->imagined)
+  if (consult_listing (self, features, name, remote))
     return TRUE;
 
-  g_clear_pointer (&locker, g_mutex_locker_free);
+  if (!features->can_stat)
+    {
+      hoist_place_close (self);
+      if (!hoist_place_open (self, work, error))
+        return FALSE;
+      if (consult_listing (self, features, name, remote))
+        return TRUE;
+    }
   return hoist_place_stat (self, work, name, NULL, remote, error);
 }

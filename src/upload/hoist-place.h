@@ -22,7 +22,9 @@ gboolean hoist_place_make (
   HoistPlace *self, HoistWork *work, gboolean empty, gboolean *made, GError **error);
 /* When this upload made the folder or one above it, as far as that is safe on disk; else 0. */
 gint64 hoist_place_get_founding (HoistPlace *self, HoistWork *work);
-/* Drops the listing, to save memory or because it is in doubt. */
+/* The next job finds out again whether it exists. */
+void hoist_place_close (HoistPlace *self);
+/* Drops the listing to save memory, unless a job is at work in it. */
 void hoist_place_forget (HoistPlace *self);
 
 /* Gives one job at a time a name, and all that some server might take for the same one. */

@@ -63,6 +63,15 @@ hoist_counts_against_server (const GError *error)
          !g_error_matches (error, HOIST_ERROR, HOIST_ERROR_SOURCE_CHANGED);
 }
 
+gboolean
+hoist_may_have_stored (const GError *error)
+{
+  HoistTrouble trouble = hoist_classify (error);
+
+  return trouble == HOIST_TROUBLE_CANCELLED || trouble == HOIST_TROUBLE_PASSING ||
+         g_error_matches (error, HOIST_ERROR, HOIST_ERROR_QUOTA);
+}
+
 static guint
 back_off (guint failures, guint max_doublings)
 {

@@ -19,6 +19,8 @@ HoistTrouble hoist_classify (const GError *error);
 /* How often a job may end in @error without making progress. */
 guint hoist_get_max_attempts (const GError *error);
 gboolean hoist_counts_against_server (const GError *error);
+/* Whether a request that has ended in @error may have left something on the server. */
+gboolean hoist_may_have_stored (const GError *error);
 
 /* Jittered waits, in milliseconds, after so many failures in a row. */
 guint hoist_get_retry_delay (guint failures);

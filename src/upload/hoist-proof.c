@@ -5,7 +5,6 @@
 
 /* A file saved this lately may share its second with another by chance. */
 #define RECENT_US G_TIME_SPAN_MINUTE
-#define NANOSECONDS G_GINT64_CONSTANT (1000000000)
 
 typedef struct
 {
@@ -104,8 +103,8 @@ has_same_time (HoistTransfer *self, const HoistRemote *remote, const HoistRecord
   gboolean outdated = record->state != HOIST_RECORD_NONE && record->source != self->identity &&
                       ABS (record->time - mtime_ns / 1000) < 2 * G_TIME_SPAN_SECOND;
 
-  return remote->mtime != 0 && remote->mtime == mtime_ns / NANOSECONDS && remote->size >= 0 &&
-         !outdated && ABS (g_get_real_time () - mtime_ns / 1000) > RECENT_US;
+  return remote->mtime != 0 && remote->mtime == mtime_ns / HOIST_NS_PER_SECOND &&
+         remote->size >= 0 && !outdated && ABS (g_get_real_time () - mtime_ns / 1000) > RECENT_US;
 }
 
 static gboolean

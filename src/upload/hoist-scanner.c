@@ -86,7 +86,10 @@ add_name (Scanner *self, HoistEntry *folder, int folder_fd, const char *name)
   HoistEntry *entry = hoist_drop_add_entry (folder->drop, folder, kind, name);
   HoistArrival arrival = { .entry = entry };
 
-  entry->never_seen = !found;
+  if (!found)
+    entry->origin = HOIST_ORIGIN_ABSENT;
+  else if (hoist_entry_was_dropped (entry) && hoist_local_is_mounted (entry))
+    entry->origin = HOIST_ORIGIN_MOUNT;
   entry->size = found && kind == HOIST_ENTRY_FILE ? info.st_size : 0;
   entry->result = hoist_local_get_skip (folder, name, mode);
   if (kind == HOIST_ENTRY_FOLDER && self->to_try_out && is_in_try_out (entry))

@@ -3,6 +3,8 @@
 
 #include "upload/hoist-place.h"
 
+#define HOIST_NS_PER_SECOND G_GINT64_CONSTANT (1000000000)
+
 typedef struct
 {
   HoistWork *work;
@@ -10,7 +12,6 @@ typedef struct
   HoistTarget target;
   gint64 identity;     /* a hash of the local file's path, size and times */
   HoistSource *source; /* NULL until its bytes are needed */
-  gboolean was_sent;   /* under this name, with whatever outcome */
 } HoistTransfer;
 
 gboolean hoist_transfer_open_source (HoistTransfer *self, GError **error);

@@ -12,6 +12,7 @@ typedef struct
 {
   HoistEntry *entry;
   gint64 source;
+  gint64 mtime;  /* Unix seconds */
   char *version; /* from the receipt */
   char *id;
   HoistResult result; /* if the check passes */
@@ -24,8 +25,9 @@ struct _HoistWork
   const HoistEntry *entry; /* of a check, the folder; of a sweep, a file or the drop's root */
   GCancellable *cancellable;
   HoistConflictChoice choice;
-  guint attempts; /* that have failed since the last progress */
-  GArray *batch;  /* HoistSent, for a check */
+  guint attempts;   /* that have failed since the last progress */
+  gint64 locked_at; /* no listing from before this is believed */
+  GArray *batch;    /* HoistSent, for a check */
   /* Asks for @count more slots, each of which is to call hoist_crew_send_part(). */
   void (*call_crew) (HoistWork *self, HoistCrew *crew, guint count);
 
@@ -37,6 +39,7 @@ struct _HoistWork
   char *stored_as;
   goffset size;
   gboolean advanced; /* the next attempt has less to do, or another way to do it */
+  gboolean has_sent; /* under the name that it tried last, with whatever outcome */
   gboolean has_leftovers;
   HoistReplaceable replaceable;
 };

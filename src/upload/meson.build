@@ -21,6 +21,7 @@ core_sources += files(
   'hoist-names.c',
   'hoist-options.c',
   'hoist-parts.c',
+  'hoist-place-open.c',
   'hoist-place.c',
   'hoist-policy.c',
   'hoist-proof.c',

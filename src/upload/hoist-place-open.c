@@ -1,0 +1,244 @@
+/* Finds a folder on the server, or creates it. */
+#include "config.h"
+
+#include <glib/gi18n.h>
+#include <stdatomic.h>
+
+#include "upload/hoist-place-private.h"
+
+static void
+set_id (HoistPlace *self, const char *id)
+{
+  g_atomic_pointer_set (&self->id, g_intern_string (id));
+}
+
+/* Where the server tells nothing, the journal knows of the folders that this upload has made. */
+static gboolean
+find_in_parent (HoistPlace *self, HoistWork *work, gboolean *found, GError **error)
+{
+  g_autoptr (HoistRemote) remote = NULL;
+  g_autoptr (HoistRecord) record = NULL;
+
+  if (!hoist_place_open (self->parent, work, error))
+    return FALSE;
+
+  if (!work->link->can_look)
+    {
+      record = hoist_journal_get_record (work->link->journal, self->parent->key, self->name,
+                                         HOIST_SLOT_NAME);
+      *found = record->size < 0 && record->time >= work->entry->drop->since;
+      set_id (self, record->size < 0 ? record->id : NULL);
+      return TRUE;
+    }
+
+  if (!hoist_place_look (self->parent, work, self->name, &remote, error))
+    return FALSE;
+  *found = remote != NULL;
+  if (*found && !remote->is_folder)
+    {
+      g_set_error (error, HOIST_ERROR, HOIST_ERROR_EXISTS,
+                   _("The server has a file named “%s” where this folder should go"), self->name);
+      return FALSE;
+    }
+  if (*found && work->link->features->folders_have_ids)
+    set_id (self, remote->id);
+  return TRUE;
+}
+
+static void
+remember_folder (HoistPlace *self, HoistWork *work)
+{
+  HoistRecord record = {
+    .folder = self->parent->key,
+    .name = (char *) self->name,
+    .state = HOIST_RECORD_CHECKED,
+    .size = -1,
+    .id = (char *) self->id,
+  };
+
+  hoist_journal_save_record (work->link->journal, &record,
+                             self->id != NULL ? HOIST_SAVE_DURABLY : HOIST_SAVE_SOON);
+}
+
+gint64
+hoist_place_get_founding (HoistPlace *self, HoistWork *work)
+{
+  gint64 above = self->parent != NULL ? hoist_place_get_founding (self->parent, work) : 0;
+  gint64 unasked = -1;
+
+  if (above != 0)
+    return above;
+
+  if (self->founding == unasked)
+    {
+      g_autoptr (HoistRecord) record =
+        hoist_journal_get_record (work->link->journal, self->key, "", HOIST_SLOT_FOUNDING);
+
+      atomic_compare_exchange_strong (&self->founding, &unasked, record->time);
+    }
+  return self->founding >= work->entry->drop->since ? self->founding : 0;
+}
+
+/* One trip to the disk for a new tree spares one for each of its files. */
+static void
+note_founding (HoistPlace *self, HoistWork *work)
+{
+  HoistRecord record = {
+    .folder = self->key,
+    .name = (char *) "",
+    .slot = HOIST_SLOT_FOUNDING,
+    .state = HOIST_RECORD_CHECKED,
+  };
+
+  if (work->link->features->put_is_atomic || hoist_place_get_founding (self, work) != 0)
+    return;
+
+  hoist_journal_save_record (work->link->journal, &record, HOIST_SAVE_DURABLY);
+  self->founding = g_get_real_time ();
+}
+
+/* The server has refused to create it, because the name is taken. */
+static gboolean
+adopt (HoistPlace *self, HoistWork *work, GError **error)
+{
+  gboolean found = TRUE;
+
+  if (self->parent != NULL && !find_in_parent (self, work, &found, error))
+    return FALSE;
+  if (self->parent != NULL && self->id == NULL && work->link->features->folders_have_ids)
+    {
+      g_set_error (error, HOIST_ERROR, HOIST_ERROR_EXISTS,
+                   _("The server already has a folder named “%s”, and does not tell its id"),
+                      self->name);
+      return FALSE;
+    }
+  return _hoist_place_read_listing (self, work, error);
+}
+
+static gboolean
+create (HoistPlace *self, HoistWork *work, gboolean empty, gboolean *made, GError **error)
+{
+  HoistLink *link = work->link;
+  HoistTarget target = { .folder = { "", NULL } };
+  g_autoptr (GError) failure = NULL;
+  g_autofree char *id = NULL;
+
+  if (self->parent != NULL)
+    target = (HoistTarget){ .folder = hoist_place_get_folder (self->parent), .name = self->name };
+
+  if (!link->dry_run && (empty || !link->features->folders_are_implied))
+    link->calls->make_folder (link->destination, &target, &id, work->cancellable, &failure);
+  if (self->parent != NULL && !link->dry_run)
+    hoist_place_doubt (self->parent, self->name);
+
+  if (g_error_matches (failure, HOIST_ERROR, HOIST_ERROR_EXISTS))
+    return adopt (self, work, error);
+  if (failure != NULL)
+    {
+      g_propagate_error (error, g_steal_pointer (&failure));
+      return FALSE;
+    }
+
+  *made = TRUE;
+  g_atomic_int_set (&self->imagined, link->dry_run);
+  set_id (self, id);
+  if (self->parent != NULL && !link->can_look)
+    remember_folder (self, work);
+
+  /* Some servers “create” a folder that exists, and only one answer has said that the root did not.
+   */
+  if (self->parent == NULL && !link->dry_run && !link->features->folders_are_implied)
+    return _hoist_place_read_listing (self, work, error);
+
+  note_founding (self, work);
+  _hoist_place_set_listing (self, NULL, TRUE, g_get_monotonic_time ());
+  return TRUE;
+}
+
+/* Asking the folder above costs nothing if that is listed anyway, and a request a level if not. */
+static gboolean
+find_or_create (HoistPlace *self,
+                HoistWork *work,
+                gboolean ask_parent,
+                gboolean empty,
+                gboolean *made,
+                GError **error)
+{
+  const HoistFeatures *features = work->link->features;
+  g_autoptr (GError) failure = NULL;
+  gboolean found = TRUE;
+
+  if (!features->has_folders)
+    return _hoist_place_read_listing (self, work, error);
+
+  ask_parent |= features->folders_have_ids || !features->can_list;
+  if (self->parent != NULL && ask_parent && !find_in_parent (self, work, &found, error))
+    return FALSE;
+  if (found && _hoist_place_read_listing (self, work, &failure))
+    return TRUE;
+  if (found && !g_error_matches (failure, HOIST_ERROR, HOIST_ERROR_NOT_FOUND))
+    {
+      g_propagate_error (error, g_steal_pointer (&failure));
+      return FALSE;
+    }
+
+  if (found && self->parent != NULL && !features->folders_are_implied)
+    {
+      /* The folder above has the last word, and while it disagrees this is a passing error. */
+      hoist_place_doubt (self->parent, self->name);
+      if (!find_in_parent (self, work, &found, error))
+        return FALSE;
+      if (found)
+        return _hoist_place_read_listing (self, work, error);
+    }
+  return create (self, work, empty, made, error);
+}
+
+static gboolean
+is_current (HoistPlace *self, HoistWork *work)
+{
+  return self->open && (self->imagined || !work->link->features->can_list ||
+                        (self->asked_at >= work->locked_at &&
+                         ABS (g_get_real_time () - self->listed_at) < self->lifetime));
+}
+
+static gboolean
+open_once (HoistPlace *self,
+           HoistWork *work,
+           gboolean ask_parent,
+           gboolean empty,
+           gboolean *made,
+           GError **error)
+{
+  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&self->mutex);
+  gboolean opened;
+
+  while (self->opening)
+    if (!_hoist_place_wait_for_change (self, work, error))
+      return FALSE;
+  if (is_current (self, work))
+    return TRUE;
+
+  self->opening = TRUE;
+  g_mutex_unlock (&self->mutex);
+  opened = find_or_create (self, work, ask_parent, empty, made, error);
+  g_mutex_lock (&self->mutex);
+  self->opening = FALSE;
+  g_cond_broadcast (&self->changed);
+  return opened;
+}
+
+gboolean
+hoist_place_open (HoistPlace *self, HoistWork *work, GError **error)
+{
+  gboolean made;
+
+  return open_once (self, work, FALSE, FALSE, &made, error);
+}
+
+gboolean
+hoist_place_make (HoistPlace *self, HoistWork *work, gboolean empty, gboolean *made, GError **error)
+{
+  *made = FALSE;
+  return open_once (self, work, TRUE, empty, made, error);
+}
