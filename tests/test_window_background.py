@@ -58,7 +58,7 @@ def close(app):
 
 
 def test_an_upload_finishes_after_its_window_is_closed(desktop, target, folder, go_on, inhibitions):
-    app = desktop.launch(folder, env={"GDK_DEBUG": "portals"})
+    app = desktop.launch(folder, env={"GDK_DEBUG": desktop.env["GDK_DEBUG"] + ",portals"})
     app.wait_for_counts(running=1, completed=2)
     window = app.window()
     close(app)

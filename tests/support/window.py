@@ -205,6 +205,8 @@ class Desktop:
             "[Settings]\ngtk-font-name=Cantarell 11\ngtk-enable-animations=0\n"
             "gtk-decoration-layout=:close\ngtk-cursor-blink=0\ngtk-hint-font-metrics=1\n",
         )
+        leaks = self._write_config("leaks.txt", "leak:libfontconfig\n")
+        self.env["LSAN_OPTIONS"] = f"suppressions={leaks}:print_suppressions=0"
 
         screen = ["-screen", "0", f"{WIDTH}x{HEIGHT}x24", "-nolisten", "tcp", "-noreset"]
         display = self.start_service("Xvfb", "-displayfd", "1", *screen, read=True)
