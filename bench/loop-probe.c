@@ -1,5 +1,5 @@
-/* Preloaded into a GApplication, this appends to $LOOP_PROBE three doubles for each turn of the main
- * loop, in seconds: when it began, how long it took, and the main thread's CPU time. */
+/* Preloaded into a GApplication, this appends to $LOOP_PROBE three doubles for each turn of the
+ * main loop, in seconds: when it began, how long it took, and the main thread's CPU time. */
 
 #include <dlfcn.h>
 #include <fcntl.h>

@@ -7,6 +7,7 @@ import threading
 import urllib.request
 
 import pytest
+
 from support import (
     FOLDER,
     assert_same_tree,

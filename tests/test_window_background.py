@@ -9,6 +9,7 @@ from pathlib import Path
 
 import pytest
 from gi.repository import GLib
+
 from support import MIB, built_program, faults, make_tree, random_bytes, under, wait_for
 from support.dialogs import save
 from support.window import APP_ID, object_path
