@@ -52,7 +52,7 @@ def test_webdav_from_adding_to_removing(desktop, target):
     assert saved(desktop)[name]["pinned-fingerprint"].lower() == server.certificate.fingerprint
     assert secrets() == [server.password]
 
-    app.quit()
+    app.process.kill()
     app = desktop.launch()
     upload_photos(app)
     wait_for_photos(app, target)
