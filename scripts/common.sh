@@ -39,7 +39,7 @@ as_root() {
 
 # install_packages GROUP...
 install_packages() {
-  local group package missing=()
+  local group package missing=() progress=/dev/null
 
   if ! have apt-get; then
     say "Packages are installed for you only on Debian and its relatives."
@@ -56,10 +56,11 @@ install_packages() {
   done
   ((${#missing[@]})) || return 0
 
-  say "Installing ${missing[*]}"
+  say "Installing these packages, which can take a few minutes: ${missing[*]}"
+  [[ -t 1 ]] && progress=/dev/stdout
   as_root apt-get -qq update || say "Some package lists could not be updated."
-  as_root env DEBIAN_FRONTEND=noninteractive apt-get -qq -o DPkg::Lock::Timeout=300 \
-    install -y --no-install-recommends "${missing[@]}" >/dev/null
+  as_root env DEBIAN_FRONTEND=noninteractive apt-get -q -o DPkg::Lock::Timeout=300 \
+    install -y --no-install-recommends "${missing[@]}" >"$progress"
 
   # Debian starts a new nginx on every interface. The tests run their own, on loopback.
   if [[ " ${missing[*]} " == *" nginx "* && -d /run/systemd/system ]]; then
