@@ -1,6 +1,8 @@
 """The options, output and exit status of upload, resume, retry, status and clear."""
 
+import contextlib
 import signal
+import sqlite3
 import subprocess
 import time
 
@@ -87,6 +89,34 @@ def test_many_failures_are_cut_short(hoist, target):
     assert result.stderr.count("  many/") == 50
     assert "and 10 more" in result.stderr
     assert "60 failed" in result.stdout
+
+
+def test_the_first_failure_shows_what_the_server_answered(hoist, target, proxy):
+    proxy.on(faults.answer(422), method="PUT", times=None)
+    stderr = hoist.run("upload", "photos", *target.args, status=1).stderr
+    assert stderr.count("(status 422)") == 3
+    assert stderr.count(f"    PUT {target.dest}photos/") == 1
+
+
+def test_a_dry_run_that_is_cut_short_forecasts_nothing(hoist, target, proxy):
+    proxy.on(faults.answer(401), times=None)
+    assert (
+        "to upload" not in hoist.run("upload", "photos", *target.args, "--dry-run", status=1).stdout
+    )
+
+
+@pytest.mark.parametrize("command", ["status", "resume", "retry", "clear"])
+@pytest.mark.parametrize("fault", ["damaged", "newer version"])
+def test_an_unreadable_journal_is_not_an_empty_one(hoist, command, fault):
+    hoist.journal.parent.mkdir(parents=True)
+    if fault == "damaged":
+        hoist.journal.write_bytes(random_bytes(8192))
+    else:
+        with contextlib.closing(sqlite3.connect(hoist.journal)) as journal:
+            journal.executescript("CREATE TABLE future (x); PRAGMA user_version = 1000")
+    result = hoist.run(command, status=1)
+    assert fault in result.stderr
+    assert result.stdout == ""
 
 
 def test_output_that_cannot_be_written_is_a_failure(hoist, target):
@@ -234,7 +264,7 @@ def test_it_gives_up_on_an_outage(hoist, target, proxy):
     assert result.count("state") == {"ready": 5}
 
     process = hoist.start("resume", "--give-up-after", "never")
-    process.wait_for(lambda: process.stderr, "the message about the outage")
+    process.wait_for(lambda: "goes on by itself" in process.stderr, "the word on the outage")
     proxy.accept()
     process.wait()
     target.assert_holds(under("photos", TREE))
@@ -253,6 +283,12 @@ def test_without_a_terminal_it_names_the_variables(hoist, target):
     assert "HOIST_PASSWORD" in result.stderr
     hoist.resume(to=target)
     target.assert_holds(under("photos", TREE))
+
+
+@pytest.mark.servers("minio")
+def test_a_refused_key_names_the_aws_variables(hoist, target):
+    result = hoist.upload("photos", to=target, env={"AWS_SECRET_ACCESS_KEY": "wrong"}, status=1)
+    assert "AWS_SECRET_ACCESS_KEY" in result.stderr
 
 
 @pytest.mark.servers("nginx-https")

@@ -107,6 +107,8 @@ hoist_cli_status (int argc, char **argv)
   hoist_cli_close_uploader (uploader);
   if (drops == NULL)
     return hoist_cli_fail (error);
+  if (hoist_cli_gave_notice (uploader))
+    return HOIST_EXIT_UNFINISHED;
 
   if (drops->len == 0 && !arguments.json)
     hoist_print (stdout, _("There are no uploads."));
@@ -166,5 +168,5 @@ hoist_cli_clear (int argc, char **argv)
   gboolean done = !arguments.all || discard_unfinished (uploader, &arguments);
   hoist_uploader_clear (uploader, HOIST_JOB_COMPLETED);
   hoist_cli_close_uploader (uploader);
-  return done ? HOIST_EXIT_DONE : HOIST_EXIT_UNFINISHED;
+  return done && !hoist_cli_gave_notice (uploader) ? HOIST_EXIT_DONE : HOIST_EXIT_UNFINISHED;
 }

@@ -34,7 +34,8 @@ print_next_step (const HoistTotals *totals)
     hoist_print (stderr, _("To try again, run “hoist-cli retry”."));
   else if (totals->conflicts == 0)
     hoist_print (stderr,
-                 _("To go on, run “hoist-cli resume”; to give up, “hoist-cli clear --all”."));
+                 _("To go on, run “hoist-cli resume”. “hoist-cli clear --all” gives up every "
+                   "unfinished upload, not only this one."));
 }
 
 static FILE *
@@ -65,8 +66,13 @@ see_through (HoistUploader *uploader, const HoistArguments *arguments, HoistConf
   gboolean done = finished && totals.queued[HOIST_JOB_READY] + totals.queued[HOIST_JOB_RUNNING] +
                                   totals.queued[HOIST_JOB_FAILED] ==
                                 0;
+  gboolean found_nothing = done && totals.queued[HOIST_JOB_COMPLETED] == 0;
 
-  if (done && totals.queued[HOIST_JOB_COMPLETED] == 0 && !arguments->quiet)
+  /* Counts from a dry run that was cut short would pass for a forecast. */
+  if ((found_nothing && hoist_cli_gave_notice (uploader)) || (arguments->dry_run && !finished))
+    return HOIST_EXIT_UNFINISHED;
+
+  if (found_nothing && !arguments->quiet)
     hoist_print (get_prose_stream (arguments), _("There is nothing to go on with."));
   else if (!arguments->quiet)
     print_summary (get_prose_stream (arguments), &totals, arguments->dry_run, timer);

@@ -90,15 +90,27 @@ hoist_ask_to_mend (HoistConfig *config, const GError *error)
     }
 }
 
+static const char *
+describe_sign_in (const HoistConfig *config)
+{
+  if (takes_aws_settings (config))
+    return config->typed
+      ? _("Check AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY, or the AWS profile.")
+      : _("Check the keys in the AWS profile.");
+  if (!config->typed)
+    return _("Edit the saved destination, or run this in a terminal.");
+  if (config->kind == HOIST_KIND_API)
+    return _("Set HOIST_PASSWORD, or run this in a terminal.");
+  return _("Set HOIST_USER and HOIST_PASSWORD, or run this in a terminal.");
+}
+
 void
 hoist_print_remedy (const HoistConfig *config, const GError *error)
 {
   const char *fingerprint = hoist_error_get_fingerprint (error);
 
-  if (g_error_matches (error, HOIST_ERROR, HOIST_ERROR_SIGN_IN) && !takes_aws_settings (config))
-    hoist_print (stderr, "%s",
-                 config->typed ? _("Set HOIST_USER and HOIST_PASSWORD, or run this in a terminal.")
-                               : _("Edit the saved destination, or run this in a terminal."));
+  if (g_error_matches (error, HOIST_ERROR, HOIST_ERROR_SIGN_IN))
+    hoist_print (stderr, "%s", describe_sign_in (config));
   else if (g_error_matches (error, HOIST_ERROR, HOIST_ERROR_PLAIN_HTTP))
     hoist_print (stderr, _("To agree, upload with --allow-plain-http."));
   else if (g_error_matches (error, HOIST_ERROR, HOIST_ERROR_MAY_REPLACE))

@@ -10,6 +10,7 @@
 /* The room that the text beside the bar usually needs. A bar that followed it would jitter. */
 #define TEXT_WIDTH 68
 #define MAX_NAMED 50
+#define MAX_DETAIL_LINES 4
 
 char *
 hoist_describe_duration (gint64 seconds)
@@ -113,11 +114,29 @@ is_notable (HoistItem *item, HoistTally tally)
          (tally != HOIST_TALLY_LEFT || hoist_item_get_state (item) == HOIST_JOB_COMPLETED);
 }
 
+/* Returns whether there was one. */
+static gboolean
+print_detail (FILE *stream, HoistItem *item)
+{
+  const HoistFailure *failure = hoist_item_get_failure (item);
+
+  if (failure == NULL || failure->detail == NULL)
+    return FALSE;
+
+  g_auto (GStrv) lines = g_strsplit (failure->detail, "\n", MAX_DETAIL_LINES + 1);
+  for (guint i = 0; i < MAX_DETAIL_LINES && lines[i] != NULL; i++)
+    if (*g_strchomp (lines[i]) != '\0')
+      hoist_print (stream, "    %s", lines[i]);
+  return TRUE;
+}
+
+/* Failures tend to share a cause, so only the first detail is shown. */
 static void
 print_items (HoistUploader *uploader, FILE *stream, HoistTally tally, const char *title, guint max)
 {
   guint64 cursor = 0;
   guint count = 0;
+  gboolean detailed = FALSE;
   HoistItem *item;
 
   if (hoist_uploader_get_totals (uploader).tally[tally] == 0)
@@ -129,6 +148,7 @@ print_items (HoistUploader *uploader, FILE *stream, HoistTally tally, const char
         if (count == 1)
           hoist_print (stream, "%s", title);
         print_item (stream, item);
+        detailed = detailed || print_detail (stream, item);
       }
 
   if (count > max)

@@ -30,13 +30,15 @@ set_flag (gpointer flag)
   return G_SOURCE_CONTINUE;
 }
 
-static void
+/* Returns whether it was news. */
+static gboolean
 tell_once (Watch *watch, const HoistHold *hold)
 {
   if (g_strcmp0 (watch->told, hold->message) == 0)
-    return;
+    return FALSE;
   hoist_config_set (&watch->told, hold->message);
   hoist_print (stderr, "%s", hold->message);
+  return TRUE;
 }
 
 /* The three below return whether to go on. A held destination never cuts off one that moves. */
@@ -46,8 +48,9 @@ wait_out (Watch *watch, const HoistHold *hold)
   guint limit = watch->arguments->give_up_after;
   gint64 now = g_get_monotonic_time ();
 
-  if (!watch->arguments->quiet)
-    tell_once (watch, hold);
+  /* Without the status line, the message alone would read like the end. */
+  if (!watch->arguments->quiet && tell_once (watch, hold) && !watch->shows_progress)
+    hoist_print (stderr, _("Waiting. The upload goes on by itself."));
   if (hoist_uploader_is_moving (watch->uploader))
     return TRUE;
 
@@ -171,6 +174,13 @@ static void
 on_notice (HoistUploader *uploader, const char *text, gpointer user_data)
 {
   hoist_print (stderr, "%s", text);
+  g_object_set_data (G_OBJECT (uploader), "gave-notice", GINT_TO_POINTER (TRUE));
+}
+
+gboolean
+hoist_cli_gave_notice (HoistUploader *uploader)
+{
+  return g_object_get_data (G_OBJECT (uploader), "gave-notice") != NULL;
 }
 
 HoistUploader *

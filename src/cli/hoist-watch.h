@@ -8,6 +8,9 @@ gboolean hoist_watch (HoistUploader *uploader, const HoistArguments *arguments);
 
 HoistUploader *hoist_cli_open_uploader (const HoistArguments *arguments);
 void hoist_cli_close_uploader (HoistUploader *uploader);
+/* Ask after closing. With nothing sent, a notice means that the journal could not be used, so that
+ * an empty list proves nothing. */
+gboolean hoist_cli_gave_notice (HoistUploader *uploader);
 
 /* Pass the first as a callback, with the address of a NULL pointer, and that to the second. */
 void hoist_keep_result (GObject *source, GAsyncResult *result, gpointer kept);
