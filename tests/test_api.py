@@ -89,6 +89,35 @@ def test_a_conflict_on_a_later_page_is_seen(send, drive, position):
     assert drive.read() == under("photos", theirs | {"new": b"new"})
 
 
+@pytest.mark.parametrize("more", [None, "$.next"])
+def test_404_for_a_later_page_hides_no_name(send, drive, gateway, more):
+    """It ends the listing, unless the page before has promised more."""
+    drive.taken_name = "replace"
+    theirs = {f"{n}": b"theirs" for n in range(4)}
+    seed(drive, theirs)
+    gateway.on(
+        faults.answer(404), when=lambda request: request.query.get("page") == "2", times=None
+    )
+    listing = {
+        "url": "/folders/{folder_id}/items?page={page}",
+        "reply": {"cursor": None, "more": more},
+    }
+    result = send({"0": b"mine"}, "--give-up-after=1", list=listing, status=1)
+    assert (result["photos/0"].get("code") == "exists") == (more is None)
+    assert drive.read() == under("photos", theirs)
+
+
+def test_a_reason_that_is_not_text_is_shown_too(send, gateway):
+    gateway.on(faults.answer(422, body=b'{"message": [{"loc": "parent"}]}'), path="/files$")
+    assert '[{"loc":"parent"}]' in send({"a": b"a"}, status=1)["photos/a"]["error"]
+
+
+@pytest.mark.parametrize("field", ["id", "size", "md5"])
+def test_a_mistyped_place_in_the_reply_is_named(send, field):
+    result = send({"a": b"a"}, upload={"reply": {field: "$.typo"}}, status=1)
+    assert f"upload.reply.{field}" in result["photos/a"]["error"]
+
+
 def test_files_are_read_back_and_replaced_by_id(send, drive):
     seed(drive, {"same": b"same", "other": b"old"})
     result = send(

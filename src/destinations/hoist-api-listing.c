@@ -146,6 +146,7 @@ gboolean
 hoist_api_listing_add_page (HoistApiListing *self, JsonNode *page, GError **error)
 {
   const HoistCall *call = self->call;
+  JsonNode *more_node = hoist_json_find (page, call->reply.more);
   g_autofree char *more = hoist_json_find_text (page, call->reply.more);
   g_autofree char *old_cursor = g_steal_pointer (&self->cursor);
   guint64 old_offset = self->offset;
@@ -157,8 +158,10 @@ hoist_api_listing_add_page (HoistApiListing *self, JsonNode *page, GError **erro
   self->pages++;
   self->barren_pages = self->entries->len > old_count ? 0 : self->barren_pages + 1;
   self->cursor = hoist_json_find_text (page, call->reply.cursor);
+  self->promises_more = self->cursor != NULL || (more != NULL && !g_str_equal (more, "false"));
 
-  if ((call->uses & HOIST_USES_PAGING) == 0 || g_strcmp0 (more, "false") == 0)
+  if ((call->uses & HOIST_USES_PAGING) == 0 || g_strcmp0 (more, "false") == 0 ||
+      (more_node != NULL && JSON_NODE_HOLDS_NULL (more_node)))
     self->is_complete = TRUE;
   else if (call->reply.cursor == NULL || self->cursor == NULL)
     {

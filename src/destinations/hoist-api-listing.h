@@ -13,6 +13,7 @@ typedef struct
   guint barren_pages; /* in a row, without a new name */
   guint64 offset;
   char *cursor;
+  gboolean promises_more; /* the last page has said that there is another */
   gboolean is_complete;
 } HoistApiListing;
 

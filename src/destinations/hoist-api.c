@@ -99,7 +99,11 @@ static void
 explain (HoistApiPrivate *priv, const HoistReply *reply, GError *error)
 {
   g_autoptr (JsonNode) root = hoist_json_parse (reply->body, NULL);
-  g_autofree char *reason = hoist_json_find_text (root, priv->profile->error_path);
+  JsonNode *said = hoist_json_find (root, priv->profile->error_path);
+  g_autofree char *reason =
+    said == NULL || JSON_NODE_HOLDS_NULL (said) || JSON_NODE_HOLDS_VALUE (said)
+      ? hoist_json_find_text (said, "$")
+      : json_to_string (said, FALSE);
   g_autofree char *body = NULL;
   g_autofree char *quoted = NULL;
   gsize length;
@@ -228,11 +232,18 @@ parse_reply (HoistApiPrivate *priv, const HoistReply *reply, GError **error)
 /* What the reply to a new folder or file says of it. A promised id that is missing is an error,
  * since some services report failure with 200. */
 static HoistRemote *
-read_created (HoistApiPrivate *priv, const HoistCall *call, const HoistReply *reply, GError **error)
+read_created (HoistApiPrivate *priv,
+              const HoistCall *call,
+              const HoistReply *reply,
+              goffset size,
+              GError **error)
 {
   const HoistReplyPaths *paths = &call->reply;
   g_autoptr (JsonNode) root = NULL;
   g_autoptr (HoistRemote) remote = NULL;
+  /* Services leave out the size of an empty file, and the hash of a large one. */
+  gboolean is_ordinary = size > 0 && size <= HOIST_SMALL_FILE_SIZE;
+  const char *missing;
 
   if (paths->id == NULL && paths->size == NULL && paths->md5 == NULL && paths->version == NULL)
     return hoist_remote_new (NULL);
@@ -242,10 +253,16 @@ read_created (HoistApiPrivate *priv, const HoistCall *call, const HoistReply *re
     return NULL;
 
   remote = hoist_api_read_remote (call, root);
-  if (paths->id == NULL || remote->id != NULL)
+  if (paths->id != NULL && remote->id == NULL)
+    missing = "id";
+  else if (is_ordinary && paths->size != NULL && hoist_json_find (root, paths->size) == NULL)
+    missing = "size";
+  else if (is_ordinary && paths->md5 != NULL && hoist_json_find (root, paths->md5) == NULL)
+    missing = "md5";
+  else
     return g_steal_pointer (&remote);
 
-  hoist_api_report_missing (call, "id", error);
+  hoist_api_report_missing (call, missing, error);
   explain (priv, reply, error != NULL ? *error : NULL);
   return NULL;
 }
@@ -282,10 +299,30 @@ hoist_api_list (HoistDestination *self,
                 GError **error)
 {
   g_autoptr (HoistApiListing) listing = hoist_api_listing_new (&get_private (self)->profile->list);
+  GError *failure = NULL;
 
-  while (!listing->is_complete)
-    if (!fetch_page (self, folder, listing, cancellable, error))
+  while (!listing->is_complete && fetch_page (self, folder, listing, cancellable, &failure))
+    continue;
+
+  /* Once a page has come, the folder exists. Calling it missing would hide its names. */
+  if (listing->pages > 0 && g_error_matches (failure, HOIST_ERROR, HOIST_ERROR_NOT_FOUND))
+    {
+      if (listing->promises_more)
+        {
+          g_free (failure->message);
+          failure->message =
+            g_strdup (_("The server lacks the next page of its listing. Try again, or check how “list” in the profile asks for it."));
+          failure->code = HOIST_ERROR_SERVER;
+        }
+      else
+        g_clear_error (&failure);
+    }
+
+  if (failure != NULL)
+    {
+      g_propagate_error (error, failure);
       return NULL;
+    }
   return g_ptr_array_ref (listing->entries);
 }
 
@@ -332,7 +369,7 @@ hoist_api_make_folder (HoistDestination *self,
 
   describe_target (priv, target, &values);
   reply = send_call (self, call, &values, (HoistRequest){ 0 }, cancellable, error);
-  folder = reply != NULL ? read_created (priv, call, reply, error) : NULL;
+  folder = reply != NULL ? read_created (priv, call, reply, 0, error) : NULL;
   if (folder != NULL && id != NULL)
     *id = g_steal_pointer (&folder->id);
   return folder != NULL;
@@ -366,7 +403,7 @@ hoist_api_put (HoistDestination *self,
     }
 
   reply = send_call (self, call, &values, (HoistRequest){ .body = body }, cancellable, error);
-  stored = reply != NULL ? read_created (priv, call, reply, error) : NULL;
+  stored = reply != NULL ? read_created (priv, call, reply, target->stamp.size, error) : NULL;
   if (stored == NULL)
     return FALSE;
 
