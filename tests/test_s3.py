@@ -274,5 +274,5 @@ def test_wrong_settings_are_named(hoist, target, local, variable, value, cause):
 
 def test_a_missing_bucket_is_not_created(hoist, target, proxy, local):
     result = hoist.upload(local(), to="s3://uplaods/x", env=target.env, status=1)
-    assert "no such bucket" in result.stderr
+    assert f"no bucket “uplaods” at {target.origin}" in result.stderr
     assert not proxy.requests("PUT")

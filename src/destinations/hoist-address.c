@@ -50,21 +50,28 @@ parse_bucket (const char *text, GError **error)
   return g_steal_pointer (&config);
 }
 
-static HoistConfig *
-parse_profile_path (const char *path)
+/* The file of `service.json` or `service.json:sub/folder`; NULL if @text is something else. */
+static char *
+get_profile_path (const char *text)
 {
-  HoistConfig *config = hoist_config_new (HOIST_KIND_API);
+  g_autoptr (GRegex) regex =
+    g_regex_new ("^.*?\\.json(?=:|$)", G_REGEX_CASELESS | G_REGEX_RAW, 0, NULL);
+  g_autoptr (GMatchInfo) match = NULL;
+
+  return g_regex_match (regex, text, 0, &match) ? g_match_info_fetch (match, 0) : NULL;
+}
+
+static HoistConfig *
+parse_profile (const char *path, const char *after, GError **error)
+{
+  g_autoptr (HoistConfig) config = hoist_config_new (HOIST_KIND_API);
   g_autofree char *name = g_filename_display_basename (path);
 
   config->profile_path = g_canonicalize_filename (path, NULL);
   hoist_config_set (&config->name, name);
-  return config;
-}
-
-static gboolean
-names_profile (const char *text)
-{
-  return g_regex_match_simple ("\\.json$", text, G_REGEX_CASELESS | G_REGEX_RAW, 0);
+  if (*after == ':' && !descend (config, after + 1, error))
+    return NULL;
+  return g_steal_pointer (&config);
 }
 
 static gboolean
@@ -76,17 +83,18 @@ has_scheme (const char *text)
 static HoistConfig *
 parse_unsaved (const char *text, GError **error)
 {
+  g_autofree char *profile = get_profile_path (text);
   const char *message = NULL;
 
   if (g_ascii_strncasecmp (text, "s3://", strlen ("s3://")) == 0)
     return parse_bucket (text + strlen ("s3://"), error);
   if (g_ascii_strncasecmp (text, "tus+", strlen ("tus+")) == 0)
     return hoist_address_parse_url (text, HOIST_KIND_TUS, error);
-  if (has_scheme (text) || (!names_profile (text) &&
-                            g_regex_match_simple (HOST_WITHOUT_SCHEME, text, G_REGEX_CASELESS, 0)))
+  if (has_scheme (text) ||
+      (profile == NULL && g_regex_match_simple (HOST_WITHOUT_SCHEME, text, G_REGEX_CASELESS, 0)))
     return hoist_address_parse_url (text, HOIST_KIND_WEBDAV, error);
 
-  if (names_profile (text))
+  if (profile != NULL)
     message = _("There is no such API profile. Check the path of the .json file.");
   else if (*text != '\0' && strchr ("/.~", *text) != NULL)
     message = _("Hoist uploads to servers, not to local folders. Give an address that starts with "
@@ -127,11 +135,12 @@ mark_typed (HoistConfig *config)
 HoistConfig *
 hoist_address_parse (const char *text, GError **error)
 {
-  g_autofree char *path = g_strstrip (g_strdup (text)); /* which need not be UTF-8 */
+  g_autofree char *raw = g_strstrip (g_strdup (text)); /* a file's name need not be UTF-8 */
+  g_autofree char *path = get_profile_path (raw);
   g_autofree char *trimmed = NULL;
 
-  if (names_profile (path) && g_file_test (path, G_FILE_TEST_EXISTS))
-    return mark_typed (parse_profile_path (path));
+  if (path != NULL && g_file_test (path, G_FILE_TEST_EXISTS))
+    return mark_typed (parse_profile (path, raw + strlen (path), error));
 
   trimmed = hoist_address_trim (text, error);
   if (trimmed == NULL)

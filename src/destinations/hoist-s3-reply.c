@@ -133,10 +133,11 @@ hoist_s3_check_reply (const HoistReply *reply, char **region, GError **error)
 }
 
 gboolean
-hoist_s3_is_denial (const GError *error)
+hoist_s3_error_has_code (const GError *error, const char *code)
 {
-  return g_error_matches (error, HOIST_ERROR, HOIST_ERROR_FORBIDDEN) &&
-         strstr (hoist_error_get_detail (error) ?: "", "\nAccessDenied") != NULL;
+  const char *refusal = strchr (hoist_error_get_detail (error) ?: "", '\n');
+
+  return refusal != NULL && g_str_has_prefix (refusal + 1, code);
 }
 
 char *

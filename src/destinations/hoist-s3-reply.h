@@ -11,8 +11,8 @@ xmlDoc *hoist_s3_parse (GBytes *body, const char *name, GError **error);
  * and message are passed on: the rest may repeat the session token. @region (optional) gets the
  * region that a refusal names. */
 gboolean hoist_s3_check_reply (const HoistReply *reply, char **region, GError **error);
-/* Whether S3 itself refused for lack of permission, rather than some other web server. */
-gboolean hoist_s3_is_denial (const GError *error);
+/* Whether that call made @error from an error document with @code. */
+gboolean hoist_s3_error_has_code (const GError *error, const char *code);
 
 /* Adds what one page of ListObjectsV2 shows directly below @prefix to @remotes. The marker of the
  * folder itself comes as a folder with an empty name. @next_token is NULL after the last page. */

@@ -222,18 +222,27 @@ hoist_s3_get_url (HoistDestination *destination, const HoistTarget *target)
 }
 
 static GError *
-explain_first_failure (const GError *failure)
+explain_first_failure (const HoistConfig *config, const GError *failure)
 {
+  const char *endpoint = config->url != NULL ? config->url : "Amazon S3";
   GError *error = NULL;
 
-  if (!g_error_matches (failure, HOIST_ERROR, HOIST_ERROR_NOT_FOUND) &&
-      !g_error_matches (failure, HOIST_ERROR, HOIST_ERROR_FORBIDDEN) &&
-      !g_error_matches (failure, HOIST_ERROR, HOIST_ERROR_FAILED))
+  if (hoist_s3_error_has_code (failure, "NoSuchBucket"))
+    /* Translators: a bucket's name, and a server's address or “Amazon S3” */
+    error = g_error_new (
+      HOIST_ERROR, HOIST_ERROR_SETUP,
+      _("There is no bucket “%s” at %s. Check its name and the endpoint, or create it first."),
+         config->bucket, endpoint);
+  else if (g_error_matches (failure, HOIST_ERROR, HOIST_ERROR_NOT_FOUND) ||
+           g_error_matches (failure, HOIST_ERROR, HOIST_ERROR_FORBIDDEN) ||
+           g_error_matches (failure, HOIST_ERROR, HOIST_ERROR_FAILED))
+    error =
+      g_error_new_literal (HOIST_ERROR, HOIST_ERROR_SETUP,
+                           _("No S3 bucket answers at this address. Check the endpoint: it is "
+                                 "that of the S3 API, without the bucket’s name."));
+  else
     return g_error_copy (failure);
 
-  error = g_error_new_literal (HOIST_ERROR, HOIST_ERROR_SETUP,
-                               _("No S3 bucket answers at this address. Check the endpoint: it is "
-                                 "that of the S3 API, without the bucket’s name."));
   hoist_error_set_detail (error, "%s", hoist_error_get_detail (failure) ?: failure->message);
   return error;
 }
@@ -255,9 +264,10 @@ hoist_s3_connect (HoistDestination *destination,
     return FALSE;
 
   first = list_prefix (self, prefix, "", TRUE, cancellable, &failure);
-  if (first == NULL && !hoist_s3_is_denial (failure))
+  if (first == NULL && !(g_error_matches (failure, HOIST_ERROR, HOIST_ERROR_FORBIDDEN) &&
+                         hoist_s3_error_has_code (failure, "AccessDenied")))
     {
-      g_propagate_error (error, explain_first_failure (failure));
+      g_propagate_error (error, explain_first_failure (config, failure));
       return FALSE;
     }
 

@@ -101,6 +101,7 @@ test_refusals (void)
   assert_refused ("/mnt/backup", "local folders");
   assert_refused ("../backup", "local folders");
   assert_refused ("missing.json", "no such API profile");
+  assert_refused ("missing.json:a", "no such API profile");
   assert_refused ("sftp://ann:hunter2@example.org", "kind of address");
   assert_refused ("https://", "name or port");
   assert_refused ("https://example.org:99999", "name or port");
@@ -181,12 +182,13 @@ test_profile_path (void)
   g_autoptr (HoistConfig) resumed = NULL;
 
   g_assert_no_errno (g_chdir (g_get_home_dir ()));
-  config = hoist_address_parse ("caf\xe9 100%.JSON", NULL);
+  config = hoist_address_parse ("caf\xe9 100%.JSON:a/b.json", NULL);
   g_assert_no_errno (g_chdir (before));
 
   resumed = copy_through_text (config);
   g_assert_cmpint (resumed->kind, ==, HOIST_KIND_API);
   g_assert_cmpstr (resumed->profile_path, ==, path);
+  g_assert_cmpstr (resumed->folder, ==, "a/b.json");
 }
 
 static const char *
