@@ -13,7 +13,7 @@ ALREADY_THERE = {"same-hash", "same-record", "same-time", "same-bytes"}
 SENT = {"accepted", "size-checked", "hash-checked"}
 
 # Every destination that has parts sends this that way.
-LARGE = 40 * MIB + 1
+LARGE = 20 * MIB + 1
 
 
 def photos(tree):

@@ -14,7 +14,6 @@ import pytest
         "HTTPS://LOCALHOST:{port}/{folder}/My Files/",
         "davs://{host}/{folder}/My Files",
         "https://tester@{host}/{folder}/My Files",
-        "{host}/{folder}/My Files",
     ],
 )
 def test_an_address_leads_where_its_clean_form_does(hoist, target, drop, typed):
@@ -24,6 +23,13 @@ def test_an_address_leads_where_its_clean_form_does(hoist, target, drop, typed):
         drop({"a": b"a"}), "--ca-file", target.server.certificate.ca_file, to=dest, env=env
     )
     target.assert_holds({"My Files/photos/a": b"a"})
+
+
+@pytest.mark.servers("nginx")
+@pytest.mark.parametrize("start", ["127.0.0.1", "localhost", "dav://127.0.0.1"])
+def test_this_machine_needs_no_scheme(hoist, target, drop, start):
+    hoist.upload(drop({"a": b"a"}), to=f"{start}:{target.port}/{target.folder}")
+    target.assert_holds({"photos/a": b"a"})
 
 
 @pytest.mark.servers("minio")

@@ -78,6 +78,7 @@ def test_a_file_that_vanishes_underway_arrives_whole_or_not_at_all(target, under
     underway.file.unlink()
     underway.release.set()
     row = underway.process.wait(status=None)["photos/video"]
+    underway.proxy.settle()
     if row["state"] == "completed":
         target.assert_holds({"photos/video": underway.content})
     else:

@@ -13,7 +13,7 @@ import shutil
 import sqlite3
 import time
 
-from support import FOLDER, faults, files_of, random_bytes, random_tree, under, wait_for
+from support import FOLDER, faults, files_of, random_tree, under, wait_for
 
 from .checks import LARGE, stored_files
 
@@ -63,7 +63,7 @@ class Round:
         tree = random_tree(FILES, chance.randint(1, 8), chance.random(), max_size=100_000)
         tree |= {"empty": b"", ".dot file": b"dot", "hollow/inside": FOLDER}
         if "parts" in features:
-            tree["large"] = random_bytes(LARGE, chance.random())
+            tree["large"] = chance.randbytes(LARGE)
         self.name = name
         self.local = drop(tree, name)
         self.mine = under(name, tree)

@@ -126,7 +126,7 @@ def test_a_spell_of_resets_costs_no_finished_work(hoist, target, proxy, drop):
     target.assert_holds(photos(tree))
     proxy.clear()
     hoist.upload(drop(tree, "later"), to=target)
-    assert len(content_requests(proxy, target)) <= 6
+    assert len(content_requests(proxy, target)) <= 3
 
 
 @pytest.mark.lacks("parts")

@@ -72,6 +72,7 @@ def test_rows_say_what_was_checked(hoist, target, drop):
         assert result["photos/a"]["result"] == "size-checked"
 
 
+@pytest.mark.servers("nginx", "nginx-h2", "apache", "minio", "try-out")
 def test_the_kernel_headers_arrive(hoist, target):
     headers = Path("/usr/include/linux")
     hoist.upload(headers, to=target)
@@ -143,7 +144,7 @@ def test_a_name_that_is_not_utf8_fails_saying_so(hoist, target, drop):
 @pytest.mark.needs("parts")
 @pytest.mark.parametrize("cap", [6 * MIB, pytest.param(1000 * MIB, marks=pytest.mark.full_size)])
 def test_sizes_around_a_part_arrive_with_no_empty_part(hoist, target, proxy, drop, cap):
-    first = {"large": random_bytes(min(2 * cap, 2 * LARGE))}
+    first = {"large": random_bytes(min(2 * cap, 80 * MIB))}
     proxy.on(faults.cap(cap), times=None)
     hoist.upload(drop(first, "first"), to=target)
     part = max(r.length for r in content_requests(proxy, target) if r.server_status)

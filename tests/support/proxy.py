@@ -19,7 +19,7 @@ import threading
 import time
 import urllib.parse
 
-from .system import free_port, wait_for
+from .system import DEADLINE, free_port, wait_for
 
 CHUNK = 64 * 1024
 OWN_HEADERS = {"connection", "content-length", "expect", "keep-alive", "transfer-encoding"}
@@ -76,10 +76,14 @@ class Request:
         if "Content-Length" in self.headers:
             headers.append(("Content-Length", self.length if length is None else length))
         server.sendall(_head(f"{self.method} {self.target} HTTP/1.1", headers))
-        for chunk in self.body() if body is None else body:
-            # A server may answer, and close, before it has read the body.
-            with contextlib.suppress(OSError):
-                server.sendall(chunk)
+        try:
+            for chunk in self.body() if body is None else body:
+                # A server may answer, and close, before it has read the body.
+                with contextlib.suppress(OSError):
+                    server.sendall(chunk)
+        except (HangUp, OSError):
+            _break_off(server)
+            raise
         with http.client.HTTPResponse(server, method=self.method) as response:
             response.begin()
             reply = Reply(response.status, response.getheaders(), response.read())
@@ -117,6 +121,15 @@ class Request:
         while not (until or threading.Event()).wait(0.01):
             if poll.poll(0) or self._connection.ended:
                 raise HangUp
+
+
+def _break_off(server):
+    """Returns when the server is done with the request, so that a test can look at what is left."""
+    with contextlib.suppress(OSError):
+        socket.socket.shutdown(server, socket.SHUT_WR)
+        server.settimeout(DEADLINE)
+        while socket.socket.recv(server, CHUNK):
+            pass
 
 
 def _head(line, headers):

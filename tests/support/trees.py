@@ -1,5 +1,6 @@
 """A tree is a dict from "a/b" to the file's bytes, or to FOLDER. Parents may be left out."""
 
+import functools
 import hashlib
 import os
 import random
@@ -80,6 +81,7 @@ def with_parents(tree):
     return dict(sorted((parents | tree).items()))
 
 
+@functools.lru_cache(maxsize=6)
 def random_bytes(size, seed=0):
     return random.Random(f"{seed} {size}").randbytes(size)
 
