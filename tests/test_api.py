@@ -107,6 +107,16 @@ def test_404_for_a_later_page_hides_no_name(send, drive, gateway, more):
     assert drive.read() == under("photos", theirs)
 
 
+def test_a_404_that_only_one_connection_gives_hides_no_name(send, drive, gateway):
+    drive.taken_name = "replace"
+    seed(drive, {"a": b"theirs"})
+    kept_alive = {"when": lambda request: request.headers["Connection"] != "close"}
+    rule = gateway.on(faults.answer(404), method="GET", times=None, after=2, **kept_alive)
+    assert send({"a": b"mine"}, status=1)["photos/a"]["code"] == "exists"
+    assert rule.hits > 0
+    assert drive.read() == under("photos", {"a": b"theirs"})
+
+
 def test_a_reason_that_is_not_text_is_shown_too(send, gateway):
     gateway.on(faults.answer(422, body=b'{"message": [{"loc": "parent"}]}'), path="/files$")
     assert '[{"loc":"parent"}]' in send({"a": b"a"}, status=1)["photos/a"]["error"]

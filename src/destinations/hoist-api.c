@@ -14,6 +14,7 @@ typedef struct
 {
   HoistProfile *profile;
   char *secret;
+  HoistTransport *second_opinion; /* keeps no connection */
 } HoistApiPrivate;
 
 G_DEFINE_TYPE_WITH_PRIVATE (HoistApi, hoist_api, HOIST_TYPE_DESTINATION)
@@ -196,6 +197,15 @@ send_call (HoistDestination *self,
     request.flags |= HOIST_REQUEST_SLOW_REPLY;
   reply =
     hoist_transport_send (hoist_destination_get_transport (self), &request, cancellable, error);
+
+  /* A folder that is wrongly called missing hides its names. After a slow request, the SeaweedFS
+   * filer answers 404 to every listing on that connection. */
+  if (reply != NULL && reply->status == SOUP_STATUS_NOT_FOUND && call == &priv->profile->list)
+    {
+      hoist_reply_free (reply);
+      soup_message_headers_replace (request.headers, "Connection", "close");
+      reply = hoist_transport_send (priv->second_opinion, &request, cancellable, error);
+    }
   if (reply == NULL)
     return NULL;
 
@@ -483,7 +493,11 @@ hoist_api_connect (HoistDestination *self,
   HoistApiPrivate *priv = get_private (self);
   HoistProfile *profile =
     HOIST_API_GET_CLASS (self)->load_profile (HOIST_API (self), config, error);
-  HoistTransportOptions options = { 0 };
+  HoistTransportOptions options = {
+    .ca_file = config->ca_file,
+    .pinned_fingerprint = config->pinned_fingerprint,
+    .allow_plain_http = config->allow_plain_http,
+  };
 
   priv->profile = profile;
   if (profile == NULL)
@@ -517,7 +531,9 @@ hoist_api_connect (HoistDestination *self,
   options.origin = profile->base_url;
   options.user = profile->user;
   options.password = profile->user != NULL ? priv->secret : NULL;
-  return hoist_destination_open_transport (self, config, options, error) &&
+  priv->second_opinion = hoist_transport_new (&options, error);
+  return priv->second_opinion != NULL &&
+         hoist_destination_open_transport (self, config, options, error) &&
          (!features->can_list || try_listing (self, cancellable, error));
 }
 
@@ -533,6 +549,7 @@ hoist_api_finalize (GObject *object)
   HoistApiPrivate *priv = get_private (HOIST_DESTINATION (object));
 
   g_clear_pointer (&priv->profile, hoist_profile_free);
+  g_clear_object (&priv->second_opinion);
   g_free (priv->secret);
 
   G_OBJECT_CLASS (hoist_api_parent_class)->finalize (object);
