@@ -1,7 +1,8 @@
 """The real sizes. These take minutes and about 15 GB of disk: pytest -m full_size -s"""
 
-import os
+import contextlib
 import re
+import sqlite3
 import threading
 import time
 from pathlib import Path
@@ -96,16 +97,16 @@ def test_50000_files(hoist, target, drop, folders):
 
 
 @pytest.mark.servers("nginx")
-def test_200000_completed_rows_can_be_cleared(hoist, target, drop):
-    def state_size():
-        return sum(os.path.getsize(path) for path in hoist.journal.parent.glob("journal*"))
+def test_200000_completed_rows_are_trimmed_and_can_be_cleared(hoist, target, drop):
+    def count_rows():
+        with contextlib.closing(sqlite3.connect(hoist.journal)) as journal:
+            return journal.execute("SELECT count(*) FROM entries").fetchone()[0]
 
     hoist.upload(drop(random_tree(200_000, 2000, max_size=16)), to=target, timeout=PATIENCE)
     started = time.monotonic()
     hoist.upload(drop({"a": b"a"}, "next"), to=target)
     print(f"\nthe next upload took {time.monotonic() - started:.2f} s")
 
-    before = state_size()
+    assert 0 < count_rows() <= 20_000
     hoist.run("clear")
-    print(f"the journal went from {before} to {state_size()} bytes")
-    assert state_size() < before
+    assert count_rows() == 0
