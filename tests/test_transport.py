@@ -437,6 +437,13 @@ def test_https_to_a_plain_port_is_a_wrong_address(drivers, target):
     assert answer.error == "SETUP"
 
 
+@pytest.mark.servers("nginx-https")
+def test_plain_http_to_a_tls_port_suggests_https(drivers, target):
+    answer = drivers.start(target, target.dest.replace("https:", "http:")).attempt("open")
+    assert answer.error == "SETUP"
+    assert "https://" in answer.message
+
+
 # The system's proxy
 
 

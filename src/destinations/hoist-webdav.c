@@ -61,8 +61,14 @@ check_root (HoistWebdav *self, GCancellable *cancellable, GError **error)
   if (found != NULL || g_error_matches (cause, HOIST_ERROR, HOIST_ERROR_NOT_FOUND) ||
       g_error_matches (cause, HOIST_ERROR, HOIST_ERROR_FAILED))
     {
-      g_set_error_literal (error, HOIST_ERROR, HOIST_ERROR_SETUP,
-                           _("There is no WebDAV folder at this address. Check it."));
+      /* A port for HTTPS answers plain HTTP with 400. */
+      gboolean may_want_tls =
+        g_error_matches (cause, HOIST_ERROR, HOIST_ERROR_FAILED) && g_str_has_prefix (url, "http:");
+
+      g_set_error_literal (
+        error, HOIST_ERROR, HOIST_ERROR_SETUP,
+        may_want_tls ? _("The server refused this address. Check it, or try it with “https://”.")
+                     : _("There is no WebDAV folder at this address. Check it."));
       if (error != NULL && hoist_error_get_detail (cause) != NULL)
         hoist_error_set_detail (*error, "%s", hoist_error_get_detail (cause));
     }
