@@ -11,6 +11,8 @@
 #define START_LIMIT 4
 #define STEADY_GAIN 2.0
 #define FAST_GAIN 4.0
+#define FASTEST_GAIN 12.0
+#define FASTEST_EFFICIENCY 0.85
 #define FAST_EFFICIENCY 0.7
 #define FAST_MAX_BYTES (256 * 1024)
 
@@ -113,11 +115,23 @@ measure_efficiency (HoistTuner *self)
   return MIN (efficiency, 1);
 }
 
+/* Overshooting with small requests costs the server little, and is over within a round. */
+static double
+choose_gain (const Round *round, double efficiency)
+{
+  goffset mean_bytes = round->answered > 0 ? round->bytes / round->answered : G_MAXOFFSET;
+
+  if (mean_bytes < SMALL_BYTES && efficiency >= FASTEST_EFFICIENCY &&
+      round->peak_busy > 2 * START_LIMIT)
+    return FASTEST_GAIN;
+  return mean_bytes <= FAST_MAX_BYTES && efficiency >= FAST_EFFICIENCY ? FAST_GAIN : STEADY_GAIN;
+}
+
 static void
-end_round (HoistTuner *self, gint64 now_us, gboolean small_requests)
+end_round (HoistTuner *self, gint64 now_us)
 {
   double efficiency = measure_efficiency (self);
-  double gain = small_requests && efficiency >= FAST_EFFICIENCY ? FAST_GAIN : STEADY_GAIN;
+  double gain = choose_gain (&self->round, efficiency);
   guint wanted = (guint) (gain * efficiency * self->round.peak_busy + 0.5);
 
   /* Slots that stood idle for lack of work say nothing against the limit. */
@@ -142,7 +156,7 @@ follow_round (HoistTuner *self, gint64 now_us, guint busy, goffset total_sent)
     }
   else if (round->answered >= round->peak_busy && age_us >= MIN_ROUND_US)
     {
-      end_round (self, now_us, round->bytes / round->answered <= FAST_MAX_BYTES);
+      end_round (self, now_us);
     }
   else if (age_us < BUFFER_FILL_US || round->progress_start_us == 0 || progress < 0)
     {
@@ -156,7 +170,7 @@ follow_round (HoistTuner *self, gint64 now_us, guint busy, goffset total_sent)
 
       *round = (Round){ .peak_busy = busy };
       round->classes[BULK] = (Tally){ (double) progress / BULK_BYTES, (double) span_us * busy };
-      end_round (self, now_us, FALSE);
+      end_round (self, now_us);
     }
 }
 

@@ -230,7 +230,7 @@ test_grows_on_flat_latency (void)
     {
       g_autoptr (Simulation) simulation = simulation_new (FAR, seed);
 
-      g_assert_cmpuint (run (simulation, 10 * FAR.round_trip_us).peak_limit, >=, 128);
+      g_assert_cmpuint (run (simulation, 8 * FAR.round_trip_us).peak_limit, >=, 128);
       g_assert_cmpfloat (run (simulation, SECOND).mean_limit, >=, 230);
     }
 }
