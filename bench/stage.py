@@ -82,6 +82,7 @@ class Bench:
             self.server.settings += f"server {{ {status} }}"
             # By default nginx ends an HTTP/2 connection after 1,000, which fails rclone's requests.
             self.server.settings += "keepalive_requests 1000000;"
+            self.server.settings += "ssl_protocols TLSv1.3;"
         cleanup.enter_context(self.server)
 
     def count_requests(self) -> int:
