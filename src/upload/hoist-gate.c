@@ -5,7 +5,6 @@
 #include "upload/hoist-policy.h"
 #include "upload/hoist-tuner.h"
 
-#define MAX_RETRY_AFTER_S (24 * 60 * 60)
 /* A request that has been sending for this long shows that an outage is over. */
 #define SIGN_OF_LIFE_US (2 * G_TIME_SPAN_SECOND)
 
@@ -319,7 +318,7 @@ static void
 wait_out (HoistGate *self, const GError *error)
 {
   gint64 now = g_get_monotonic_time ();
-  guint asked_ms = MIN (hoist_error_get_retry_after (error), MAX_RETRY_AFTER_S) * 1000;
+  guint asked_ms = hoist_error_get_retry_after (error) * 1000;
   guint delay_ms;
 
   /* The requests that were in flight together fail together, and are one outage. */
