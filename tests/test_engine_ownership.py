@@ -5,7 +5,7 @@ import threading
 
 import pytest
 
-from support import faults, make_tree, wait_for
+from support import MIB, faults, make_tree, random_bytes, wait_for
 from support.uploader import Uploader, outcomes
 
 pytestmark = pytest.mark.servers("nginx")
@@ -103,3 +103,16 @@ def test_another_users_unfinished_upload_is_kept(hoist, target, proxy, tmp_path)
     proxy.accept()
     hoist.upload(top, to=target)
     hoist.run("status", status=1)
+
+
+@pytest.mark.servers("nginx", "minio")
+def test_an_edit_that_keeps_size_and_time_is_noticed(hoist, target, tmp_path):
+    top = make_tree(tmp_path / "top", {"vault": random_bytes(17 * MIB)})
+    os.utime(top / "vault", (10**9, 10**9))
+    hoist.upload(top, to=target)
+
+    with open(top / "vault", "r+b") as vault:
+        vault.seek(MIB)
+        vault.write(b"changed")
+    os.utime(top / "vault", (10**9, 10**9))
+    assert hoist.upload(top, to=target, status=1)["top/vault"]["code"] == "exists"

@@ -331,7 +331,8 @@ identify (const HoistEntry *entry, const struct stat *info)
               "%" G_GINT64_MODIFIER "x %" G_GINT64_MODIFIER "x %" G_GINT64_MODIFIER "x",
               (gint64) info->st_size, hoist_to_nanoseconds (info->st_mtim),
               hoist_to_nanoseconds (info->st_ctim));
-  return hoist_hash_pair (path, state);
+  return (hoist_hash_pair (path, state) & ~(gint64) HOIST_IDENTITY_PATH_BITS) |
+         (g_str_hash (path) & HOIST_IDENTITY_PATH_BITS);
 }
 
 gboolean

@@ -311,6 +311,7 @@ free_summary (gpointer data)
 
   g_strfreev (summary->paths);
   g_free (summary->destination);
+  hoist_config_free (summary->config);
   g_free (summary);
 }
 
@@ -356,6 +357,7 @@ hoist_history_summarize (HoistJournal *journal)
       summary = g_new0 (HoistDropSummary, 1);
       summary->paths = g_steal_pointer (&drop->paths);
       summary->destination = describe_target (drop->config);
+      summary->config = hoist_config_copy (drop->config);
       summary->created = drop->since / G_USEC_PER_SEC;
       summary->running = !drop->finished && hoist_locks_is_held_elsewhere (outsider, drop->id);
       summary->scanned = TRUE;

@@ -98,10 +98,9 @@ static gboolean
 has_same_time (HoistTransfer *self, const HoistRemote *remote, const HoistRecord *record)
 {
   gint64 mtime_ns = self->target.stamp.mtime_ns;
-  /* We sent this very remote file from a local one that has changed since, if only in a part of a
-   * second. */
+  /* This very file has been changed since we sent it, whatever its time says. */
   gboolean outdated = record->state != HOIST_RECORD_NONE && record->source != self->identity &&
-                      ABS (record->time - mtime_ns / 1000) < 2 * G_TIME_SPAN_SECOND;
+                      ((record->source ^ self->identity) & HOIST_IDENTITY_PATH_BITS) == 0;
 
   return remote->mtime != 0 && remote->mtime == mtime_ns / HOIST_NS_PER_SECOND &&
          remote->size >= 0 && !outdated && ABS (g_get_real_time () - mtime_ns / 1000) > RECENT_US;

@@ -4,6 +4,8 @@
 #include "upload/hoist-place.h"
 
 #define HOIST_NS_PER_SECOND G_GINT64_CONSTANT (1000000000)
+/* These bits of an identity depend on the path alone. */
+#define HOIST_IDENTITY_PATH_BITS 0xffff
 
 typedef struct
 {

@@ -105,8 +105,9 @@ typedef struct
 {
   GStrv paths;
   char *destination; /* its name and folder */
-  gint64 created;    /* Unix seconds */
-  gboolean running;  /* a live process owns it */
+  HoistConfig *config;
+  gint64 created;   /* Unix seconds */
+  gboolean running; /* a live process owns it */
   gboolean scanned;
   guint tally[HOIST_N_TALLIES];
 } HoistDropSummary;
