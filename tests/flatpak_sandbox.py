@@ -7,6 +7,7 @@ import threading
 from pathlib import Path
 
 import pytest
+
 from support import MIB, faults, make_tree, random_bytes, random_tree, under, wait_for
 from support.window import APP_ID, Desktop
 
