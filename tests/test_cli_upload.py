@@ -285,6 +285,24 @@ def test_without_a_terminal_it_names_the_variables(hoist, target):
     target.assert_holds(under("photos", TREE))
 
 
+@pytest.mark.servers("apache")
+@pytest.mark.parametrize("command", ["resume", "retry", "clear --all"])
+def test_one_password_does_not_go_to_two_servers(hoist, target, command):
+    other = target.server.target()
+    with target.proxied() as first, other.proxied() as second:
+        for place in (target, other):
+            hoist.upload("photos", to=place, env={"HOIST_PASSWORD": "wrong"}, status=1)
+        second.clear()
+        result = hoist.run(*command.split(), env=target.env, status=2)
+        assert first.url in result.stderr
+        assert second.url in result.stderr
+        assert second.requests() == []
+
+        hoist.upload("photos", to=other)
+        hoist.resume(to=target)
+    target.assert_holds(under("photos", TREE))
+
+
 @pytest.mark.servers("minio")
 def test_a_refused_key_names_the_aws_variables(hoist, target):
     result = hoist.upload("photos", to=target, env={"AWS_SECRET_ACCESS_KEY": "wrong"}, status=1)

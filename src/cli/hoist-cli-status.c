@@ -3,9 +3,11 @@
 
 #include <glib/gi18n.h>
 
+#include "cli/hoist-cli-status.h"
 #include "cli/hoist-report.h"
 #include "cli/hoist-terminal.h"
 #include "cli/hoist-watch.h"
+#include "destinations/hoist-secret.h"
 
 typedef enum
 {
@@ -84,6 +86,54 @@ print_drop_as_json (const HoistDropSummary *drop)
   hoist_print_json (object);
 }
 
+static GPtrArray *
+list_drops (HoistUploader *uploader, GError **error)
+{
+  g_autoptr (GAsyncResult) result = NULL;
+
+  hoist_uploader_list_drops_async (uploader, hoist_keep_result, &result);
+  return hoist_uploader_list_drops_finish (uploader, hoist_wait_for_result (&result), error);
+}
+
+static gboolean
+would_take_password (const HoistDropSummary *drop)
+{
+  g_autoptr (HoistConfig) config = hoist_config_copy (drop->config);
+
+  if (drop->running || get_state (drop) == DROP_FINISHED || !config->typed ||
+      config->kind == HOIST_KIND_TRY_OUT)
+    return FALSE;
+  hoist_secret_fill (config, NULL);
+  return config->secret != NULL;
+}
+
+gboolean
+hoist_cli_check_password_reach (HoistUploader *uploader)
+{
+  g_autoptr (GPtrArray) drops = list_drops (uploader, NULL);
+  g_autofree char *first = NULL;
+
+  for (guint i = 0; drops != NULL && i < drops->len; i++)
+    {
+      const HoistDropSummary *drop = g_ptr_array_index (drops, i);
+      g_autofree char *server = hoist_config_get_server (drop->config);
+
+      if (!would_take_password (drop) || g_strcmp0 (first, server) == 0)
+        continue;
+      if (first != NULL)
+        {
+          hoist_cli_close_uploader (uploader);
+          hoist_print (stderr,
+                       _("HOIST_PASSWORD would go to both %s and %s. Unset it to be asked, or run "
+                         "each “hoist-cli upload” again with its own password."),
+                          first, server);
+          return FALSE;
+        }
+      first = g_steal_pointer (&server);
+    }
+  return TRUE;
+}
+
 int
 hoist_cli_status (int argc, char **argv)
 {
@@ -93,7 +143,6 @@ hoist_cli_status (int argc, char **argv)
       _("Shows how each upload stands, those of the window too."), .takes = HOIST_TAKES_JSON,
     };
   g_auto (HoistArguments) arguments = { 0 };
-  g_autoptr (GAsyncResult) result = NULL;
   g_autoptr (GError) error = NULL;
   int status = HOIST_EXIT_DONE;
 
@@ -101,9 +150,7 @@ hoist_cli_status (int argc, char **argv)
     return HOIST_EXIT_USAGE;
 
   g_autoptr (HoistUploader) uploader = hoist_cli_open_uploader (&arguments);
-  hoist_uploader_list_drops_async (uploader, hoist_keep_result, &result);
-  g_autoptr (GPtrArray) drops =
-    hoist_uploader_list_drops_finish (uploader, hoist_wait_for_result (&result), &error);
+  g_autoptr (GPtrArray) drops = list_drops (uploader, &error);
   hoist_cli_close_uploader (uploader);
   if (drops == NULL)
     return hoist_cli_fail (error);
@@ -165,6 +212,9 @@ hoist_cli_clear (int argc, char **argv)
     return HOIST_EXIT_USAGE;
 
   g_autoptr (HoistUploader) uploader = hoist_cli_open_uploader (&arguments);
+  if (arguments.all && !hoist_cli_check_password_reach (uploader))
+    return HOIST_EXIT_USAGE;
+
   gboolean done = !arguments.all || discard_unfinished (uploader, &arguments);
   hoist_uploader_clear (uploader, HOIST_JOB_COMPLETED);
   hoist_cli_close_uploader (uploader);

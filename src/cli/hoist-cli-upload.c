@@ -3,6 +3,7 @@
 
 #include <glib/gi18n.h>
 
+#include "cli/hoist-cli-status.h"
 #include "cli/hoist-report.h"
 #include "cli/hoist-terminal.h"
 #include "cli/hoist-watch.h"
@@ -133,6 +134,9 @@ resume (const HoistUsage *usage, HoistResumeFlags flags, int argc, char **argv)
 
   hoist_catch_interrupts ();
   g_autoptr (HoistUploader) uploader = hoist_cli_open_uploader (&arguments);
+  if (!hoist_cli_check_password_reach (uploader))
+    return HOIST_EXIT_USAGE;
+
   hoist_uploader_resume (uploader, flags);
   return see_through (uploader, &arguments, arguments.options.on_conflict);
 }
