@@ -21,7 +21,7 @@ def test_a_temporary_name_that_stays_locked_is_removed_later(hoist, target, prox
     tree = {"video": random_bytes(4 * MIB)}
     release = threading.Event()
     proxy.on(faults.answer(423), method="DELETE", when=lambda r: not release.is_set(), times=None)
-    proxy.on(faults.cut(), method="PUT")
+    proxy.on(faults.answer(500, act=True), method="PUT")
     result = hoist.upload(make_tree(tmp_path / "top", tree), to=target)
     assert "could not be removed" in result.stderr
     assert len(target.read()) == 3
@@ -69,3 +69,11 @@ def test_the_journal_of_a_newer_version_is_left_alone(hoist, target, tmp_path):
     assert "newer version" in hoist.upload(top, to=target).stderr
     assert hoist.journal.read_bytes() == before
     target.assert_holds({"top/a": b"a"})
+
+
+@pytest.mark.servers("apache")
+def test_the_same_upload_with_a_sign_in_takes_the_place_of_one_without(hoist, target, tmp_path):
+    top = make_tree(tmp_path / "top", {"a": b"a"})
+    hoist.upload(top, to=target, env={"HOIST_USER": None, "HOIST_PASSWORD": None}, status=1)
+    hoist.upload(top, to=target)
+    hoist.run("status")

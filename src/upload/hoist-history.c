@@ -53,16 +53,16 @@ delete_drop (HoistDatabase *database, gint64 id)
   hoist_database_run (database, "DELETE FROM drops WHERE id = ?", "x", id);
 }
 
-/* The ids of the unfinished drops with this signature that could be locked. */
+/* The ids of the unfinished drops with either signature that could be locked. */
 static GArray *
-take_twins (HoistDatabase *database, gint64 signature, gint64 *since)
+take_twins (HoistDatabase *database, gint64 signature, gint64 anonymous, gint64 *since)
 {
   GArray *ids = g_array_new (FALSE, FALSE, sizeof (gint64));
   HoistRow *row = hoist_database_run (
     database,
     "SELECT id, since, EXISTS (SELECT 1 FROM entries WHERE state = 0 AND id" RANGE (
-      "drops.id") ") FROM drops WHERE signature = ? AND NOT finished",
-    "x", signature);
+      "drops.id") ") FROM drops WHERE signature IN (?, ?) AND NOT finished",
+    "xx", signature, anonymous);
 
   for (; row != NULL; hoist_database_next (database, &row))
     {
@@ -95,6 +95,18 @@ insert_drop (HoistDatabase *database, const HoistDrop *drop, gint64 signature, c
   return row != NULL ? sqlite3_column_int64 (row, 0) : 0;
 }
 
+static gint64
+sign (HoistConfig config, char *user, const char *paths)
+{
+  g_autofree char *site = NULL;
+  g_autofree char *target = NULL;
+
+  config.user = user;
+  site = hoist_site_dup_key (&config);
+  target = g_build_path ("/", site, config.folder, NULL);
+  return hoist_hash_pair (target, paths);
+}
+
 gboolean
 hoist_history_add_drop (HoistJournal *journal, HoistDrop *drop)
 {
@@ -103,9 +115,7 @@ hoist_history_add_drop (HoistJournal *journal, HoistDrop *drop)
   g_autoptr (GVariant) list =
     g_variant_ref_sink (g_variant_new_bytestring_array ((const char *const *) drop->paths, -1));
   g_autofree char *paths = g_variant_print (list, FALSE);
-  g_autofree char *site = hoist_site_dup_key (drop->config);
-  g_autofree char *target = g_build_path ("/", site, drop->config->folder, NULL);
-  gint64 signature = hoist_hash_pair (target, paths);
+  gint64 signature = sign (*drop->config, drop->config->user, paths);
   g_autoptr (GArray) twins = NULL;
 
   if (hoist_database_get_locks (database) == NULL)
@@ -115,7 +125,8 @@ hoist_history_add_drop (HoistJournal *journal, HoistDrop *drop)
     }
 
   hoist_database_begin (database, TRUE);
-  twins = take_twins (database, signature, &drop->since);
+  /* A first try may have lacked the user's name. */
+  twins = take_twins (database, signature, sign (*drop->config, NULL, paths), &drop->since);
   drop->id = insert_drop (database, drop, signature, paths);
   if (drop->id != 0)
     hoist_locks_try (hoist_database_get_locks (database), drop->id, TRUE);
