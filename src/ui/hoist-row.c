@@ -90,7 +90,8 @@ update (HoistRow *self)
                       g_error_matches (failure->error, HOIST_ERROR, HOIST_ERROR_EXISTS);
   goffset size = hoist_item_get_size (self->item);
   g_autofree char *place = dup_place (self);
-  g_autofree char *status = hoist_item_dup_status (self->item);
+  gboolean has_moved_on = hoist_item_get_state (self->item) != self->queue;
+  g_autofree char *status = has_moved_on ? NULL : hoist_item_dup_status (self->item);
   GtkLabel *status_label = self->queue == HOIST_JOB_FAILED ? self->cause : self->status;
 
   gtk_label_set_label (self->place, place);
