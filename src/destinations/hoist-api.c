@@ -315,7 +315,8 @@ hoist_api_list (HoistDestination *self,
     continue;
 
   /* Once a page has come, the folder exists. Calling it missing would hide its names. */
-  if (listing->pages > 0 && g_error_matches (failure, HOIST_ERROR, HOIST_ERROR_NOT_FOUND))
+  if (failure != NULL && listing->pages > 0 &&
+      g_error_matches (failure, HOIST_ERROR, HOIST_ERROR_NOT_FOUND))
     {
       if (listing->promises_more)
         {
