@@ -16,8 +16,8 @@ static gboolean
 refuse (GError **error, const char *option, const char *value, const char *expected)
 {
   /* Translators: an option, what it takes, and the value that was given instead */
-  g_set_error (error, G_OPTION_ERROR, G_OPTION_ERROR_BAD_VALUE,
-               _("%s takes %s, not “%s”."), option, expected, value);
+  g_set_error (error, G_OPTION_ERROR, G_OPTION_ERROR_BAD_VALUE, _ ("%s takes %s, not “%s”."),
+               option, expected, value);
   return FALSE;
 }
 
@@ -43,7 +43,7 @@ find_word (const char *const *words, const char *text)
 static gboolean
 read_parallel (const char *option, const char *value, HoistArguments *self, GError **error)
 {
-  g_autofree char *expected = g_strdup_printf (_("“auto” or 1 to %d"), HOIST_MAX_PARALLEL);
+  g_autofree char *expected = g_strdup_printf (_ ("“auto” or 1 to %d"), HOIST_MAX_PARALLEL);
 
   self->options.parallel = HOIST_PARALLEL_AUTO;
   return g_ascii_strcasecmp (value, "auto") == 0 ||
@@ -57,7 +57,7 @@ read_blocking (const char *option, const char *value, HoistArguments *self, GErr
   int index = find_word ((const char *[]){ "subtree", "all", NULL }, value);
 
   self->options.blocking_scope = index;
-  return index >= 0 || refuse (error, option, value, _("“subtree” or “all”"));
+  return index >= 0 || refuse (error, option, value, _ ("“subtree” or “all”"));
 }
 
 static gboolean
@@ -67,21 +67,21 @@ read_conflict (const char *option, const char *value, HoistArguments *self, GErr
 
   self->options.on_conflict = index;
   return index >= 0 ||
-         refuse (error, option, value, _("“fail”, “skip”, “replace” or “keep-both”"));
+         refuse (error, option, value, _ ("“fail”, “skip”, “replace” or “keep-both”"));
 }
 
 static gboolean
 read_max_failed (const char *option, const char *value, HoistArguments *self, GError **error)
 {
   return to_number (value, 0, G_MAXINT, &self->options.max_failed) ||
-         refuse (error, option, value, _("a whole number"));
+         refuse (error, option, value, _ ("a whole number"));
 }
 
 static gboolean
 read_interval (const char *option, const char *value, HoistArguments *self, GError **error)
 {
   return to_number (value, 0, G_MAXINT, &self->options.start_interval_ms) ||
-         refuse (error, option, value, _("a whole number of milliseconds"));
+         refuse (error, option, value, _ ("a whole number of milliseconds"));
 }
 
 static gboolean
@@ -90,7 +90,7 @@ read_give_up (const char *option, const char *value, HoistArguments *self, GErro
   self->give_up_after = HOIST_NEVER_GIVE_UP;
   return g_ascii_strcasecmp (value, "never") == 0 ||
          to_number (value, 0, G_MAXINT, &self->give_up_after) ||
-         refuse (error, option, value, _("“never” or a whole number of seconds"));
+         refuse (error, option, value, _ ("“never” or a whole number of seconds"));
 }
 
 static gboolean
@@ -100,7 +100,7 @@ read_rate (const char *option, const char *value, HoistArguments *self, GError *
   g_autoptr (GMatchInfo) match = NULL;
 
   if (!g_regex_match (regex, value, 0, &match))
-    return refuse (error, option, value, _("a rate such as “500k”, “1.5MB” or “10Mbit”"));
+    return refuse (error, option, value, _ ("a rate such as “500k”, “1.5MB” or “10Mbit”"));
 
   g_auto (GStrv) parts = g_match_info_fetch_all (match);
   double rate = g_ascii_strtod (parts[1], NULL);
@@ -134,7 +134,7 @@ read_fingerprint (const char *option, const char *value, HoistArguments *self, G
 
   hoist_config_set (&self->fingerprint, pairs->str);
   return (*at == '\0' && n_digits == SHA256_DIGITS) ||
-         refuse (error, option, value, _("a SHA-256 fingerprint of 64 hexadecimal digits"));
+         refuse (error, option, value, _ ("a SHA-256 fingerprint of 64 hexadecimal digits"));
 }
 
 #define FLAG(name, field, help)                                                                    \
@@ -159,61 +159,43 @@ make_group (HoistArguments *self, HoistTakes takes)
     GOptionEntry entry;
   } options[] = {
     { HOIST_TAKES_DROP,
-      TEXT ("to", to, "DEST", _("A saved name, an address, an API profile, or “try-out”")) },
-      { HOIST_TAKES_CONFLICT,
-        READ ("on-conflict", read_conflict, "CHOICE",
-              _("For a taken name: fail (default), skip, replace, keep-both")) },
-        { HOIST_TAKES_DROP,
-          { "exclude", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &self->options.excludes,
-            _("Skip the names that match; may be repeated"), "GLOB" } },
-          { HOIST_TAKES_DRY_RUN,
-            FLAG ("dry-run", dry_run, _("Show what would happen, and change nothing")) },
-            { HOIST_TAKES_JSON, FLAG ("json", json, _("Print one line of JSON for each item")) },
-              { HOIST_TAKES_RUN, FLAG ("quiet", quiet, _("Print only what goes wrong")) },
-                { HOIST_TAKES_RUN,
-                  READ ("limit", read_rate, "RATE",
-                        _("Send no faster than this: 500k, 1.5MB, 10Mbit")) },
-                  { HOIST_TAKES_RUN,
-                    READ ("give-up-after", read_give_up, "SECONDS",
-                          _("How long to wait out an outage: 600 (default), or never")) },
-                    { HOIST_TAKES_DROP,
-                      READ ("parallel", read_parallel, "N",
-                            _("Requests at once, or auto (default)")) },
-                      { HOIST_TAKES_DROP,
-                        READ ("blocking", read_blocking, "SCOPE",
-                              _("What waits while a folder is made: subtree (default), all")) },
-                        { HOIST_TAKES_DROP,
-                          READ ("max-failed", read_max_failed, "N",
-                                _("Stop after this many failures: 10 (default), 0 for never")) },
-                          { HOIST_TAKES_DROP,
-                            FLAG ("stop-on-folder-error", options.stop_on_folder_error,
-                                  _("Stop when a folder cannot be made")) },
-                            { HOIST_TAKES_DROP,
-                              READ ("start-interval", read_interval, "MS",
-                                    _("The least time between two starts")) },
-                              { HOIST_TAKES_USER,
-                                TEXT ("user", user, "NAME",
-                                      _("The user name, or the S3 access key ID")) },
-                                { HOIST_TAKES_TRUST,
-                                  TEXT ("ca-file", ca_file, "FILE",
-                                        _("Trust the certificate authority in this PEM file")) },
-                                  { HOIST_TAKES_TRUST,
-                                    READ ("fingerprint", read_fingerprint, "SHA256",
-                                          _("Trust the certificate with this fingerprint")) },
-                                    { HOIST_TAKES_TRUST,
-                                      FLAG ("allow-plain-http", allow_plain_http,
-                                            _("Agree to send credentials without encryption")) },
-                                      { HOIST_TAKES_ALL,
-                                        FLAG (
-                                          "all", all,
-                                          _("Also give up the unfinished and failed uploads")) },
-                                        { HOIST_TAKES_FROM,
-                                          TEXT ("from", from, "FILE",
-                                                _("Read this rclone.conf, and nothing else")) },
-                                          { 0,
-                                            { G_OPTION_REMAINING, 0, 0, G_OPTION_ARG_FILENAME_ARRAY,
-                                              &self->operands, NULL, NULL } },
-                                      };
+      TEXT ("to", to, "DEST", _ ("A saved name, an address, an API profile, or “try-out”")) },
+    { HOIST_TAKES_CONFLICT,
+      READ ("on-conflict", read_conflict, "CHOICE",
+            _ ("For a taken name: fail (default), skip, replace, keep-both")) },
+    { HOIST_TAKES_DROP,
+      { "exclude", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &self->options.excludes,
+        _ ("Skip the names that match; may be repeated"), "GLOB" } },
+    { HOIST_TAKES_DRY_RUN,
+      FLAG ("dry-run", dry_run, _ ("Show what would happen, and change nothing")) },
+    { HOIST_TAKES_JSON, FLAG ("json", json, _ ("Print one line of JSON for each item")) },
+    { HOIST_TAKES_RUN, FLAG ("quiet", quiet, _ ("Print only what goes wrong")) },
+    { HOIST_TAKES_RUN,
+      READ ("limit", read_rate, "RATE", _ ("Send no faster than this: 500k, 1.5MB, 10Mbit")) },
+    { HOIST_TAKES_RUN, READ ("give-up-after", read_give_up, "SECONDS",
+                             _ ("How long to wait out an outage: 600 (default), or never")) },
+    { HOIST_TAKES_DROP,
+      READ ("parallel", read_parallel, "N", _ ("Requests at once, or auto (default)")) },
+    { HOIST_TAKES_DROP, READ ("blocking", read_blocking, "SCOPE",
+                              _ ("What waits while a folder is made: subtree (default), all")) },
+    { HOIST_TAKES_DROP, READ ("max-failed", read_max_failed, "N",
+                              _ ("Stop after this many failures: 10 (default), 0 for never")) },
+    { HOIST_TAKES_DROP, FLAG ("stop-on-folder-error", options.stop_on_folder_error,
+                              _ ("Stop when a folder cannot be made")) },
+    { HOIST_TAKES_DROP,
+      READ ("start-interval", read_interval, "MS", _ ("The least time between two starts")) },
+    { HOIST_TAKES_USER, TEXT ("user", user, "NAME", _ ("The user name, or the S3 access key ID")) },
+    { HOIST_TAKES_TRUST,
+      TEXT ("ca-file", ca_file, "FILE", _ ("Trust the certificate authority in this PEM file")) },
+    { HOIST_TAKES_TRUST, READ ("fingerprint", read_fingerprint, "SHA256",
+                               _ ("Trust the certificate with this fingerprint")) },
+    { HOIST_TAKES_TRUST, FLAG ("allow-plain-http", allow_plain_http,
+                               _ ("Agree to send credentials without encryption")) },
+    { HOIST_TAKES_ALL, FLAG ("all", all, _ ("Also give up the unfinished and failed uploads")) },
+    { HOIST_TAKES_FROM,
+      TEXT ("from", from, "FILE", _ ("Read this rclone.conf, and nothing else")) },
+    { 0, { G_OPTION_REMAINING, 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &self->operands, NULL, NULL } },
+  };
   GOptionGroup *group = g_option_group_new (NULL, NULL, NULL, self, NULL);
 
   for (guint i = 0; i < G_N_ELEMENTS (options); i++)
@@ -248,8 +230,8 @@ hoist_arguments_parse (HoistArguments *self, const HoistUsage *usage, int argc, 
 
   if (error != NULL)
     hoist_print (stderr, "%s", error->message);
-  hoist_print (stderr, _("Usage: hoist-cli %s"), usage->synopsis);
-  hoist_print (stderr, _("Add --help to see the options."));
+  hoist_print (stderr, _ ("Usage: hoist-cli %s"), usage->synopsis);
+  hoist_print (stderr, _ ("Add --help to see the options."));
   return FALSE;
 }
 
@@ -298,6 +280,6 @@ hoist_cli_check_path (const char *path)
     return TRUE;
 
   /* Translators: a path, and the system's reason */
-  hoist_print (stderr, _("Cannot read “%s”: %s. Check the path."), path, g_strerror (errno));
+  hoist_print (stderr, _ ("Cannot read “%s”: %s. Check the path."), path, g_strerror (errno));
   return FALSE;
 }

@@ -23,8 +23,9 @@ list (int argc, char **argv)
 {
   const HoistUsage usage = {
     .synopsis = "destinations list",
-    .summary = _("Lists the saved destinations."), .takes = HOIST_TAKES_JSON,
-    };
+    .summary = _ ("Lists the saved destinations."),
+    .takes = HOIST_TAKES_JSON,
+  };
   g_auto (HoistArguments) arguments = { 0 };
   g_autoptr (GError) error = NULL;
   glong name_width = 0;
@@ -37,8 +38,8 @@ list (int argc, char **argv)
     return hoist_cli_fail (error);
   if (saved->len == 0 && !arguments.json)
     hoist_print (stdout,
-                 _("No destination is saved. Add one with “hoist-cli destinations add NAME "
-                           "ADDRESS”, or upload with “--to try-out”."));
+                 _ ("No destination is saved. Add one with “hoist-cli destinations add NAME "
+                    "ADDRESS”, or upload with “--to try-out”."));
 
   for (guint i = 0; i < saved->len; i++)
     name_width = MAX (name_width, g_utf8_strlen (((HoistConfig *) saved->pdata[i])->name, -1));
@@ -76,12 +77,12 @@ store (HoistConfig *config, GError **error)
     return FALSE;
 
   /* Translators: a name, and an address */
-  hoist_print (stdout, _("Saved “%s”: %s"), config->name, place);
+  hoist_print (stdout, _ ("Saved “%s”: %s"), config->name, place);
   if (!secret_lasts)
     hoist_print (stderr,
-                 _("There is no keyring, so the password of “%s” was not kept. Hoist will ask for "
-                   "it. In a script, upload to the address, with credentials in the environment."),
-                    config->name);
+                 _ ("There is no keyring, so the password of “%s” was not kept. Hoist will ask for "
+                    "it. In a script, upload to the address, with credentials in the environment."),
+                 config->name);
   return TRUE;
 }
 
@@ -99,10 +100,12 @@ add (int argc, char **argv)
 {
   const HoistUsage usage = {
     "destinations add NAME ADDRESS",
-    _("Saves a destination. Its password comes from the environment or a prompt, and goes to the "
-      "keyring."),
-       HOIST_TAKES_TRUST | HOIST_TAKES_USER, 2, 2,
-    };
+    _ ("Saves a destination. Its password comes from the environment or a prompt, and goes to the "
+       "keyring."),
+    HOIST_TAKES_TRUST | HOIST_TAKES_USER,
+    2,
+    2,
+  };
   g_auto (HoistArguments) arguments = { 0 };
   g_autoptr (HoistProfile) profile = NULL;
   g_autoptr (GError) error = NULL;
@@ -115,7 +118,7 @@ add (int argc, char **argv)
     return HOIST_EXIT_USAGE;
   if (!config->typed)
     {
-      hoist_print (stderr, _("Give an address, not the name of another destination."));
+      hoist_print (stderr, _ ("Give an address, not the name of another destination."));
       return HOIST_EXIT_USAGE;
     }
   if (config->kind == HOIST_KIND_API &&
@@ -147,7 +150,7 @@ static int
 remove_destination (int argc, char **argv)
 {
   const HoistUsage usage = {
-    "destinations remove NAME", _("Forgets a destination and its password."), 0, 1, 1,
+    "destinations remove NAME", _ ("Forgets a destination and its password."), 0, 1, 1,
   };
   g_auto (HoistArguments) arguments = { 0 };
   g_autoptr (GError) error = NULL;
@@ -160,7 +163,7 @@ remove_destination (int argc, char **argv)
   if (config == NULL || !hoist_saved_remove (config->id, NULL, &error))
     return hoist_cli_fail (error);
 
-  hoist_print (stdout, _("Removed “%s”."), config->name);
+  hoist_print (stdout, _ ("Removed “%s”."), config->name);
   return HOIST_EXIT_DONE;
 }
 
@@ -189,14 +192,14 @@ import_one (const HoistImport *import, GPtrArray *saved, gboolean dry_run, GErro
 
   if (g_ptr_array_find_with_equal_func (saved, import->config, is_same_account, &index))
     {
-      hoist_print (stdout, _("“%s” is saved already, as “%s”."), import->name,
-                              ((HoistConfig *) saved->pdata[index])->name);
+      hoist_print (stdout, _ ("“%s” is saved already, as “%s”."), import->name,
+                   ((HoistConfig *) saved->pdata[index])->name);
       return TRUE;
     }
   if (dry_run)
     {
       /* Translators: a name, and a file */
-      hoist_print (stdout, _("Would import “%s” from %s"), import->name, import->path);
+      hoist_print (stdout, _ ("Would import “%s” from %s"), import->name, import->path);
       return TRUE;
     }
 
@@ -210,9 +213,11 @@ import (int argc, char **argv)
 {
   const HoistUsage usage = {
     "destinations import [NAME…]",
-    _("Saves the WebDAV and S3 remotes of rclone and the AWS profiles, or only those named."),
-       HOIST_TAKES_FROM | HOIST_TAKES_DRY_RUN, 0, G_MAXUINT,
-    };
+    _ ("Saves the WebDAV and S3 remotes of rclone and the AWS profiles, or only those named."),
+    HOIST_TAKES_FROM | HOIST_TAKES_DRY_RUN,
+    0,
+    G_MAXUINT,
+  };
   g_auto (HoistArguments) arguments = { 0 };
   g_autoptr (GError) error = NULL;
   guint n_usable = 0;
@@ -232,7 +237,7 @@ import (int argc, char **argv)
     if (!g_ptr_array_find_with_equal_func (found, *name, is_named, NULL))
       {
         hoist_print (
-          stderr, _("No remote or profile is called “%s”. To list them, use --dry-run."), *name);
+          stderr, _ ("No remote or profile is called “%s”. To list them, use --dry-run."), *name);
         return HOIST_EXIT_USAGE;
       }
 
@@ -246,7 +251,7 @@ import (int argc, char **argv)
       if (candidate->config == NULL)
         {
           /* Translators: a name, and the reason */
-          hoist_print (stderr, _("Cannot import “%s”: %s"), candidate->name, candidate->problem);
+          hoist_print (stderr, _ ("Cannot import “%s”: %s"), candidate->name, candidate->problem);
           named_one_is_unusable = names[0] != NULL;
         }
       else if (import_one (candidate, saved, arguments.dry_run, &error))
@@ -256,8 +261,8 @@ import (int argc, char **argv)
     }
 
   if (found->len == 0)
-    hoist_print (stderr, _("Found no rclone remote and no AWS profile. If rclone.conf is in an "
-                           "unusual place, name it with --from."));
+    hoist_print (stderr, _ ("Found no rclone remote and no AWS profile. If rclone.conf is in an "
+                            "unusual place, name it with --from."));
   return n_usable > 0 && !named_one_is_unusable ? HOIST_EXIT_DONE : HOIST_EXIT_UNFINISHED;
 }
 
@@ -265,11 +270,12 @@ int
 hoist_cli_destinations (int argc, char **argv)
 {
   const HoistCommand commands[] = {
-    { "list", list, _("List the saved destinations") },
-      { "add", add, _("Save a destination") },
-        { "remove", remove_destination, _("Forget a destination and its password") },
-          { "import", import, _("Save the destinations of rclone and the AWS tools") }, { 0 },
-        };
+    { "list", list, _ ("List the saved destinations") },
+    { "add", add, _ ("Save a destination") },
+    { "remove", remove_destination, _ ("Forget a destination and its password") },
+    { "import", import, _ ("Save the destinations of rclone and the AWS tools") },
+    { 0 },
+  };
 
   if (argc == 1 || g_str_equal (argv[1], "--json"))
     return list (argc, argv);

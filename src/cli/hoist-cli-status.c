@@ -22,12 +22,11 @@ static const struct
   const char *id;
   const char *label;
 } states[] = {
-  [DROP_RUNNING] = { "running", N_("Running") },
-                     [DROP_FAILED] = { "failed", N_("Some failed; run “hoist-cli retry”") },
-                                       [DROP_UNFINISHED] = {
-                                         "unfinished", N_("Unfinished; run “hoist-cli resume”") },
-                                         [DROP_FINISHED] = { "finished", N_("Finished") },
-                                         };
+  [DROP_RUNNING] = { "running", N_ ("Running") },
+  [DROP_FAILED] = { "failed", N_ ("Some failed; run “hoist-cli retry”") },
+  [DROP_UNFINISHED] = { "unfinished", N_ ("Unfinished; run “hoist-cli resume”") },
+  [DROP_FINISHED] = { "finished", N_ ("Finished") },
+};
 
 static DropState
 get_state (const HoistDropSummary *drop)
@@ -49,7 +48,7 @@ print_drop (const HoistDropSummary *drop)
   g_autofree char *tally = hoist_describe_tally (drop->tally, FALSE);
   guint n_others = g_strv_length (drop->paths) - 1;
 
-  hoist_print (stdout, "%s  %s", date, _(states[get_state (drop)].label));
+  hoist_print (stdout, "%s  %s", date, _ (states[get_state (drop)].label));
   if (n_others == 0)
     hoist_print (stdout, "  %s → %s", drop->paths[0], drop->destination);
   else
@@ -124,9 +123,9 @@ hoist_cli_check_password_reach (HoistUploader *uploader)
         {
           hoist_cli_close_uploader (uploader);
           hoist_print (stderr,
-                       _("HOIST_PASSWORD would go to both %s and %s. Unset it to be asked, or run "
-                         "each “hoist-cli upload” again with its own password."),
-                          first, server);
+                       _ ("HOIST_PASSWORD would go to both %s and %s. Unset it to be asked, or run "
+                          "each “hoist-cli upload” again with its own password."),
+                       first, server);
           return FALSE;
         }
       first = g_steal_pointer (&server);
@@ -139,9 +138,9 @@ hoist_cli_status (int argc, char **argv)
 {
   const HoistUsage usage = {
     .synopsis = "status",
-    .summary =
-      _("Shows how each upload stands, those of the window too."), .takes = HOIST_TAKES_JSON,
-    };
+    .summary = _ ("Shows how each upload stands, those of the window too."),
+    .takes = HOIST_TAKES_JSON,
+  };
   g_auto (HoistArguments) arguments = { 0 };
   g_autoptr (GError) error = NULL;
   int status = HOIST_EXIT_DONE;
@@ -158,7 +157,7 @@ hoist_cli_status (int argc, char **argv)
     return HOIST_EXIT_UNFINISHED;
 
   if (drops->len == 0 && !arguments.json)
-    hoist_print (stdout, _("There are no uploads."));
+    hoist_print (stdout, _ ("There are no uploads."));
   for (guint i = 0; i < drops->len; i++)
     {
       const HoistDropSummary *drop = g_ptr_array_index (drops, i);
@@ -203,9 +202,9 @@ hoist_cli_clear (int argc, char **argv)
 {
   const HoistUsage usage = {
     .synopsis = "clear",
-    .summary =
-      _("Forgets the uploads that have finished. No file is deleted."), .takes = HOIST_TAKES_ALL,
-    };
+    .summary = _ ("Forgets the uploads that have finished. No file is deleted."),
+    .takes = HOIST_TAKES_ALL,
+  };
   g_auto (HoistArguments) arguments = { 0 };
 
   if (!hoist_arguments_parse (&arguments, &usage, argc, argv))

@@ -18,10 +18,10 @@ print_summary (FILE *stream, const HoistTotals *totals, gboolean dry_run, GTimer
   g_autofree char *time = hoist_describe_duration ((gint64) g_timer_elapsed (timer, NULL));
 
   if (dry_run)
-    hoist_print (stream, _("Dry run: %s"), tally);
+    hoist_print (stream, _ ("Dry run: %s"), tally);
   else
     /* Translators: counts of files and folders, such as “3 uploaded”, and the time taken */
-    hoist_print (stream, _("Files and folders: %s (took %s)"), tally, time);
+    hoist_print (stream, _ ("Files and folders: %s (took %s)"), tally, time);
 }
 
 static void
@@ -29,14 +29,14 @@ print_next_step (const HoistTotals *totals)
 {
   if (totals->conflicts > 0)
     hoist_print (stderr,
-                 _("To settle taken names, run “hoist-cli retry --on-conflict CHOICE” with "
-                           "skip, replace or keep-both."));
+                 _ ("To settle taken names, run “hoist-cli retry --on-conflict CHOICE” with "
+                    "skip, replace or keep-both."));
   if (totals->tally[HOIST_TALLY_FAILED] > totals->conflicts)
-    hoist_print (stderr, _("To try again, run “hoist-cli retry”."));
+    hoist_print (stderr, _ ("To try again, run “hoist-cli retry”."));
   else if (totals->conflicts == 0)
     hoist_print (stderr,
-                 _("To go on, run “hoist-cli resume”. “hoist-cli clear --all” gives up every "
-                   "unfinished upload, not only this one."));
+                 _ ("To go on, run “hoist-cli resume”. “hoist-cli clear --all” gives up every "
+                    "unfinished upload, not only this one."));
 }
 
 static FILE *
@@ -74,7 +74,7 @@ see_through (HoistUploader *uploader, const HoistArguments *arguments, HoistConf
     return HOIST_EXIT_UNFINISHED;
 
   if (found_nothing && !arguments->quiet)
-    hoist_print (get_prose_stream (arguments), _("There is nothing to go on with."));
+    hoist_print (get_prose_stream (arguments), _ ("There is nothing to go on with."));
   else if (!arguments->quiet)
     print_summary (get_prose_stream (arguments), &totals, arguments->dry_run, timer);
   if (!done && !arguments->dry_run)
@@ -88,7 +88,7 @@ print_try_out_folder (FILE *stream, const HoistConfig *config)
   g_autofree char *root = hoist_try_out_get_folder ();
   g_autofree char *folder = g_build_filename (root, config->folder, NULL);
 
-  hoist_print (stream, _("This is a try-out that stays on this computer, in %s"), folder);
+  hoist_print (stream, _ ("This is a try-out that stays on this computer, in %s"), folder);
 }
 
 int
@@ -96,11 +96,12 @@ hoist_cli_upload (int argc, char **argv)
 {
   const HoistUsage usage = {
     "upload PATH… --to DEST",
-    _("Uploads files and folders. A folder “photos” arrives as DEST/photos."),
-       TAKES_SENDING | HOIST_TAKES_DROP | HOIST_TAKES_CONFLICT | HOIST_TAKES_DRY_RUN |
-         HOIST_TAKES_TRUST,
-       1, G_MAXUINT,
-    };
+    _ ("Uploads files and folders. A folder “photos” arrives as DEST/photos."),
+    TAKES_SENDING | HOIST_TAKES_DROP | HOIST_TAKES_CONFLICT | HOIST_TAKES_DRY_RUN |
+      HOIST_TAKES_TRUST,
+    1,
+    G_MAXUINT,
+  };
   g_auto (HoistArguments) arguments = { 0 };
 
   if (!hoist_arguments_parse (&arguments, &usage, argc, argv))
@@ -146,9 +147,9 @@ hoist_cli_resume (int argc, char **argv)
 {
   const HoistUsage usage = {
     .synopsis = "resume",
-    .summary = _("Goes on with the unfinished uploads, each with the options that it was given."),
-                  .takes = TAKES_SENDING,
-    };
+    .summary = _ ("Goes on with the unfinished uploads, each with the options that it was given."),
+    .takes = TAKES_SENDING,
+  };
 
   return resume (&usage, 0, argc, argv);
 }
@@ -158,9 +159,9 @@ hoist_cli_retry (int argc, char **argv)
 {
   const HoistUsage usage = {
     .synopsis = "retry",
-    .summary = _("Goes on with the unfinished uploads, and tries again what has failed."),
-                  .takes = TAKES_SENDING | HOIST_TAKES_CONFLICT,
-    };
+    .summary = _ ("Goes on with the unfinished uploads, and tries again what has failed."),
+    .takes = TAKES_SENDING | HOIST_TAKES_CONFLICT,
+  };
 
   return resume (&usage, HOIST_RESUME_RETRY_FAILED, argc, argv);
 }

@@ -8,7 +8,7 @@
 static gboolean
 ask_user (HoistConfig *config)
 {
-  const char *label = config->kind == HOIST_KIND_S3 ? _("Access key ID") : _("User name");
+  const char *label = config->kind == HOIST_KIND_S3 ? _ ("Access key ID") : _ ("User name");
   g_autofree char *question = config->user != NULL
                                 ? g_strdup_printf ("%s [%s]:", label, config->user)
                                 : g_strdup_printf ("%s:", label);
@@ -35,10 +35,9 @@ hoist_ask_credentials (HoistConfig *config, gboolean ask_for_user)
   /* The question names the server, since `resume` may be uploading to several. */
   g_autofree char *server = hoist_config_get_server (config);
   g_autofree char *question =
-    config->kind == HOIST_KIND_S3 ? g_strdup_printf (_("Secret access key for %s:"), server)
-                                  : config->user != NULL
-    ? g_strdup_printf (_("Password for %s:"), server)
-    : g_strdup_printf (_("Token for %s:"), server);
+    config->kind == HOIST_KIND_S3 ? g_strdup_printf (_ ("Secret access key for %s:"), server)
+    : config->user != NULL        ? g_strdup_printf (_ ("Password for %s:"), server)
+                                  : g_strdup_printf (_ ("Token for %s:"), server);
   g_autofree char *secret = hoist_ask (question, TRUE);
 
   if (secret == NULL || *secret == '\0')
@@ -59,8 +58,8 @@ ask_to_pin (HoistConfig *config, const char *fingerprint)
   if (fingerprint == NULL)
     return FALSE;
 
-  hoist_print (stderr, _("Its SHA-256 fingerprint is %s"), fingerprint);
-  if (!hoist_confirm (_("Is that the fingerprint of your server’s certificate?")))
+  hoist_print (stderr, _ ("Its SHA-256 fingerprint is %s"), fingerprint);
+  if (!hoist_confirm (_ ("Is that the fingerprint of your server’s certificate?")))
     return FALSE;
   hoist_config_set (&config->pinned_fingerprint, fingerprint);
   return TRUE;
@@ -80,10 +79,10 @@ hoist_ask_to_mend (HoistConfig *config, const GError *error)
     case HOIST_ERROR_CERTIFICATE:
       return ask_to_pin (config, hoist_error_get_fingerprint (error));
     case HOIST_ERROR_PLAIN_HTTP:
-      config->allow_plain_http = hoist_confirm (_("Send the credentials without encryption?"));
+      config->allow_plain_http = hoist_confirm (_ ("Send the credentials without encryption?"));
       return config->allow_plain_http;
     case HOIST_ERROR_MAY_REPLACE:
-      config->allow_blind_replace = hoist_confirm (_("Upload, even if that replaces files?"));
+      config->allow_blind_replace = hoist_confirm (_ ("Upload, even if that replaces files?"));
       return config->allow_blind_replace;
     default:
       return FALSE;
@@ -95,13 +94,13 @@ describe_sign_in (const HoistConfig *config)
 {
   if (takes_aws_settings (config))
     return config->typed
-      ? _("Check AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY, or the AWS profile.")
-      : _("Check the keys in the AWS profile.");
+             ? _ ("Check AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY, or the AWS profile.")
+             : _ ("Check the keys in the AWS profile.");
   if (!config->typed)
-    return _("Edit the saved destination, or run this in a terminal.");
+    return _ ("Edit the saved destination, or run this in a terminal.");
   if (config->kind == HOIST_KIND_API)
-    return _("Set HOIST_PASSWORD, or run this in a terminal.");
-  return _("Set HOIST_USER and HOIST_PASSWORD, or run this in a terminal.");
+    return _ ("Set HOIST_PASSWORD, or run this in a terminal.");
+  return _ ("Set HOIST_USER and HOIST_PASSWORD, or run this in a terminal.");
 }
 
 void
@@ -112,10 +111,10 @@ hoist_print_remedy (const HoistConfig *config, const GError *error)
   if (g_error_matches (error, HOIST_ERROR, HOIST_ERROR_SIGN_IN))
     hoist_print (stderr, "%s", describe_sign_in (config));
   else if (g_error_matches (error, HOIST_ERROR, HOIST_ERROR_PLAIN_HTTP))
-    hoist_print (stderr, _("To agree, upload with --allow-plain-http."));
+    hoist_print (stderr, _ ("To agree, upload with --allow-plain-http."));
   else if (g_error_matches (error, HOIST_ERROR, HOIST_ERROR_MAY_REPLACE))
-    hoist_print (stderr, _("To agree, upload with --on-conflict replace."));
+    hoist_print (stderr, _ ("To agree, upload with --on-conflict replace."));
   else if (fingerprint != NULL)
-    hoist_print (stderr, _("To trust it, upload with --ca-file FILE, or with --fingerprint %s"),
-                            fingerprint);
+    hoist_print (stderr, _ ("To trust it, upload with --ca-file FILE, or with --fingerprint %s"),
+                 fingerprint);
 }

@@ -49,13 +49,13 @@ hoist_report_progress (const HoistTotals *totals)
   g_string_append (line, "  ");
 
   if (totals->scanning)
-    g_string_append (line, _("scanning"));
+    g_string_append (line, _ ("scanning"));
   else if (totals->seconds_left >= 0)
     {
       g_autofree char *left = hoist_describe_duration (totals->seconds_left);
 
       /* Translators: a time, such as 1:05 */
-      g_string_append_printf (line, _("%s left"), left);
+      g_string_append_printf (line, _ ("%s left"), left);
     }
   hoist_show_status (line->str);
 }
@@ -181,8 +181,8 @@ hoist_report_items (HoistUploader *uploader, const HoistArguments *arguments)
   else if (!arguments->quiet)
     {
       if (arguments->dry_run)
-        print_items (uploader, stdout, HOIST_TALLY_LEFT, _("To upload:"), G_MAXUINT);
-      print_items (uploader, stdout, HOIST_TALLY_SKIPPED, _("Skipped:"), MAX_NAMED);
+        print_items (uploader, stdout, HOIST_TALLY_LEFT, _ ("To upload:"), G_MAXUINT);
+      print_items (uploader, stdout, HOIST_TALLY_SKIPPED, _ ("Skipped:"), MAX_NAMED);
     }
-  print_items (uploader, stderr, HOIST_TALLY_FAILED, _("Failed:"), MAX_NAMED);
+  print_items (uploader, stderr, HOIST_TALLY_FAILED, _ ("Failed:"), MAX_NAMED);
 }

@@ -171,7 +171,7 @@ gboolean
 hoist_confirm (const char *question)
 {
   /* Translators: follows a question; the default answer is no */
-  g_autofree char *prompt = g_strdup_printf (_("%s [y/N]"), question);
+  g_autofree char *prompt = g_strdup_printf (_ ("%s [y/N]"), question);
   g_autofree char *answer = hoist_ask (prompt, FALSE);
 
   return answer != NULL && rpmatch (g_strstrip (answer)) == 1;

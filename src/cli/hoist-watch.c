@@ -50,7 +50,7 @@ wait_out (Watch *watch, const HoistHold *hold)
 
   /* Without the status line, the message alone would read like the end. */
   if (!watch->arguments->quiet && tell_once (watch, hold) && !watch->shows_progress)
-    hoist_print (stderr, _("Waiting. The upload goes on by itself."));
+    hoist_print (stderr, _ ("Waiting. The upload goes on by itself."));
   if (hoist_uploader_is_moving (watch->uploader))
     return TRUE;
 
@@ -69,7 +69,7 @@ wait_out (Watch *watch, const HoistHold *hold)
       g_autofree char *time =
         hoist_describe_duration (MAX (hold->next_try - now, 0) / G_TIME_SPAN_SECOND + 1);
       /* Translators: a time, such as 0:15 */
-      g_autofree char *status = g_strdup_printf (_("Waiting. Trying again in %s"), time);
+      g_autofree char *status = g_strdup_printf (_ ("Waiting. Trying again in %s"), time);
 
       hoist_show_status (status);
     }
@@ -158,7 +158,7 @@ hoist_watch (HoistUploader *uploader, const HoistArguments *arguments)
 
   const HoistHold *hold = hoist_uploader_get_hold (uploader);
   if (hoist_is_interrupted ())
-    hoist_print (stderr, _("Interrupted."));
+    hoist_print (stderr, _ ("Interrupted."));
   else if (hold != NULL && hold->kind == HOIST_HOLD_STOPPED)
     tell_once (&watch, hold);
 

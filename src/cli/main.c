@@ -25,8 +25,8 @@ hoist_cli_dispatch (const char *program, const HoistCommand *commands, int argc,
       return command->run (argc - 1, argv + 1);
 
   if (argc > 1 && !wants_help)
-    hoist_print (stream, _("“%s” is not a command."), word);
-  hoist_print (stream, _("Usage: %s COMMAND [--help]"), program);
+    hoist_print (stream, _ ("“%s” is not a command."), word);
+  hoist_print (stream, _ ("Usage: %s COMMAND [--help]"), program);
   fputc ('\n', stream);
   for (const HoistCommand *command = commands; command->name != NULL; command++)
     hoist_print (stream, "  %-14s%s", command->name, command->summary);
@@ -58,20 +58,20 @@ main (int argc, char **argv)
   g_set_print_handler (print_as_it_is);
 
   const HoistCommand commands[] = {
-    { "upload", hoist_cli_upload, _("Upload files and folders: upload PATH… --to DEST") },
-      { "resume", hoist_cli_resume, _("Go on with what is unfinished") },
-        { "retry", hoist_cli_retry, _("The same, and try again what has failed") },
-          { "status", hoist_cli_status, _("Show how each upload stands") },
-            { "clear", hoist_cli_clear, _("Forget the uploads that have finished") },
-              { "destinations", hoist_cli_destinations,
-                _("List, add, remove or import destinations") },
-                { "--version", print_version, _("Show the version") }, { 0 },
-              };
+    { "upload", hoist_cli_upload, _ ("Upload files and folders: upload PATH… --to DEST") },
+    { "resume", hoist_cli_resume, _ ("Go on with what is unfinished") },
+    { "retry", hoist_cli_retry, _ ("The same, and try again what has failed") },
+    { "status", hoist_cli_status, _ ("Show how each upload stands") },
+    { "clear", hoist_cli_clear, _ ("Forget the uploads that have finished") },
+    { "destinations", hoist_cli_destinations, _ ("List, add, remove or import destinations") },
+    { "--version", print_version, _ ("Show the version") },
+    { 0 },
+  };
   int status = hoist_cli_dispatch ("hoist-cli", commands, argc, argv);
 
   if (fflush (stdout) != 0 || ferror (stdout))
     {
-      hoist_print (stderr, _("The output could not be written in full."));
+      hoist_print (stderr, _ ("The output could not be written in full."));
       return HOIST_EXIT_UNFINISHED;
     }
   return status;

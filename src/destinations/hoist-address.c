@@ -95,13 +95,13 @@ parse_unsaved (const char *text, GError **error)
     return hoist_address_parse_url (text, HOIST_KIND_WEBDAV, error);
 
   if (profile != NULL)
-    message = _("There is no such API profile. Check the path of the .json file.");
+    message = _ ("There is no such API profile. Check the path of the .json file.");
   else if (*text != '\0' && strchr ("/.~", *text) != NULL)
-    message = _("Hoist uploads to servers, not to local folders. Give an address that starts with "
-                "“https://” or “s3://”, or the name of a saved destination.");
+    message = _ ("Hoist uploads to servers, not to local folders. Give an address that starts with "
+                 "“https://” or “s3://”, or the name of a saved destination.");
   else
-    message = _("No destination is saved under this name. See “hoist-cli destinations”, or give "
-                "an address that starts with “https://” or “s3://”.");
+    message = _ ("No destination is saved under this name. See “hoist-cli destinations”, or give "
+                 "an address that starts with “https://” or “s3://”.");
   g_set_error_literal (error, HOIST_ERROR, HOIST_ERROR_SETUP, message);
   return NULL;
 }

@@ -40,9 +40,9 @@ gboolean
 hoist_api_report_missing (const HoistCall *call, const char *field, GError **error)
 {
   g_set_error (error, HOIST_ERROR, HOIST_ERROR_FAILED,
-               _("The server’s reply does not hold what “%s.reply.%s” in the profile points to. "
-                 "Check the profile."),
-                  call->field, field);
+               _ ("The server’s reply does not hold what “%s.reply.%s” in the profile points to. "
+                  "Check the profile."),
+               call->field, field);
   return FALSE;
 }
 
@@ -177,7 +177,7 @@ hoist_api_listing_add_page (HoistApiListing *self, JsonNode *page, GError **erro
     return TRUE;
 
   g_set_error_literal (error, HOIST_ERROR, HOIST_ERROR_FAILED,
-                       _("The server’s listing of this folder does not end. Check how “list” in "
-                         "the profile asks for the next page."));
+                       _ ("The server’s listing of this folder does not end. Check how “list” in "
+                          "the profile asks for the next page."));
   return FALSE;
 }

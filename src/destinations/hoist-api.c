@@ -123,7 +123,7 @@ explain (HoistApiPrivate *priv, const HoistReply *reply, GError *error)
       g_autofree char *words = quote_server (priv, reason);
 
       g_free (error->message);
-      error->message = g_strdup_printf (_("The server says: %s"), words);
+      error->message = g_strdup_printf (_ ("The server says: %s"), words);
     }
 }
 
@@ -211,10 +211,10 @@ send_call (HoistDestination *self,
 
   if (writes && reply->status == call->taken_status)
     g_set_error_literal (error, HOIST_ERROR, HOIST_ERROR_EXISTS,
-                         _("The server already has something of this name."));
+                         _ ("The server already has something of this name."));
   else if (is_hash_refusal (call, reply))
     hoist_reply_fail (reply, HOIST_ERROR_SERVER,
-                      _("The data was damaged on its way to the server. Try again."), error);
+                      _ ("The data was damaged on its way to the server. Try again."), error);
   else if (is_web_page (reply))
     hoist_reply_fail_login_page (reply, error);
   else if (hoist_reply_check (reply, error))
@@ -233,7 +233,7 @@ parse_reply (HoistApiPrivate *priv, const HoistReply *reply, GError **error)
     {
       g_set_error_literal (
         error, HOIST_ERROR, HOIST_ERROR_FAILED,
-        _("The server’s reply is not JSON. Check the addresses in the profile."));
+        _ ("The server’s reply is not JSON. Check the addresses in the profile."));
       explain (priv, reply, error != NULL ? *error : NULL);
     }
   return root;
@@ -322,7 +322,8 @@ hoist_api_list (HoistDestination *self,
         {
           g_free (failure->message);
           failure->message =
-            g_strdup (_("The server lacks the next page of its listing. Try again, or check how “list” in the profile asks for it."));
+            g_strdup (_ ("The server lacks the next page of its listing. Try again, or check how "
+                         "“list” in the profile asks for it."));
           failure->code = HOIST_ERROR_SERVER;
         }
       else
@@ -422,7 +423,7 @@ hoist_api_put (HoistDestination *self,
       (stored->md5 != NULL && g_strcmp0 (stored->md5, md5) != 0))
     {
       g_set_error_literal (error, HOIST_ERROR, HOIST_ERROR_MISMATCH,
-                           _("The server stored something other than what was sent. Try again."));
+                           _ ("The server stored something other than what was sent. Try again."));
       explain (priv, reply, error != NULL ? *error : NULL);
       return FALSE;
     }
@@ -474,8 +475,8 @@ try_listing (HoistDestination *self, GCancellable *cancellable, GError **error)
         }
 
       g_free (problem->message);
-      problem->message = g_strdup (_("The server has no top folder at this address. Check "
-                                     "“base_url”, “root_id” and “list.url” in the profile."));
+      problem->message = g_strdup (_ ("The server has no top folder at this address. Check "
+                                      "“base_url”, “root_id” and “list.url” in the profile."));
       problem->code = HOIST_ERROR_SETUP;
     }
   else if (g_error_matches (problem, HOIST_ERROR, HOIST_ERROR_FAILED))
@@ -510,8 +511,8 @@ hoist_api_connect (HoistDestination *self,
           !g_utf8_validate (config->secret, -1, NULL))
         {
           g_set_error_literal (error, HOIST_ERROR, HOIST_ERROR_SIGN_IN,
-                               _("This service needs a password or token. Enter it, or set "
-                                 "HOIST_PASSWORD."));
+                               _ ("This service needs a password or token. Enter it, or set "
+                                  "HOIST_PASSWORD."));
           return FALSE;
         }
       priv->secret = g_strdup (config->secret);

@@ -148,10 +148,10 @@ read_profile_keys (const char *profile, HoistAwsKeys *keys, GError **error)
     return TRUE;
 
   g_set_error (error, HOIST_ERROR, HOIST_ERROR_SIGN_IN,
-               _("The AWS profile “%s” has no access key. Add one, or set AWS_ACCESS_KEY_ID and "
-                 "AWS_SECRET_ACCESS_KEY; for roles and single sign-on, “aws configure "
-                 "export-credentials” prints them."),
-                  profile);
+               _ ("The AWS profile “%s” has no access key. Add one, or set AWS_ACCESS_KEY_ID and "
+                  "AWS_SECRET_ACCESS_KEY; for roles and single sign-on, “aws configure "
+                  "export-credentials” prints them."),
+               profile);
   return FALSE;
 }
 
@@ -172,7 +172,7 @@ hoist_aws_find_keys (const HoistConfig *config, HoistAwsKeys *keys, GError **err
     {
       g_set_error_literal (
         error, HOIST_ERROR, HOIST_ERROR_SIGN_IN,
-        _("The secret key is not at hand. Unlock the keyring, or enter it again."));
+        _ ("The secret key is not at hand. Unlock the keyring, or enter it again."));
       return FALSE;
     }
 
@@ -184,11 +184,11 @@ hoist_aws_find_keys (const HoistConfig *config, HoistAwsKeys *keys, GError **err
 
   if (keys->id == NULL || keys->secret == NULL)
     g_set_error_literal (error, HOIST_ERROR, HOIST_ERROR_SIGN_IN,
-                         _("Both the access key and its secret are needed. Enter them again."));
+                         _ ("Both the access key and its secret are needed. Enter them again."));
   else if (!is_header_text (keys->id) || !is_header_text (keys->token))
     g_set_error_literal (error, HOIST_ERROR, HOIST_ERROR_SIGN_IN,
-                         _("The access key or session token holds a space or another character "
-                           "that does not belong there. Copy it again."));
+                         _ ("The access key or session token holds a space or another character "
+                            "that does not belong there. Copy it again."));
   else
     return TRUE;
   return FALSE;
@@ -232,7 +232,7 @@ hoist_aws_set_endpoint (HoistConfig *config,
   if (region != NULL && !hoist_address_is_plain_word (region))
     {
       g_set_error_literal (error, HOIST_ERROR, HOIST_ERROR_SETUP,
-                           _("The region is not valid. Give its code, such as “eu-west-1”."));
+                           _ ("The region is not valid. Give its code, such as “eu-west-1”."));
       return FALSE;
     }
 
@@ -290,7 +290,7 @@ apply (HoistConfig *config, const char *profile, gboolean with_environment, GErr
   else if (!g_str_equal (profile, DEFAULT_PROFILE))
     {
       g_set_error (error, HOIST_ERROR, HOIST_ERROR_SETUP,
-                   _("There is no AWS profile “%s”. Check its name in AWS_PROFILE."), profile);
+                   _ ("There is no AWS profile “%s”. Check its name in AWS_PROFILE."), profile);
       return FALSE;
     }
 
@@ -316,7 +316,7 @@ apply (HoistConfig *config, const char *profile, gboolean with_environment, GErr
     return TRUE;
 
   /* Translators: goes before a message about an address or a region */
-  g_prefix_error (error, "%s ", _("In the AWS variables or profile:"));
+  g_prefix_error (error, "%s ", _ ("In the AWS variables or profile:"));
   return FALSE;
 }
 

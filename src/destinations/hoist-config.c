@@ -49,11 +49,12 @@ static const struct
   const char *word;
   const char *title;
 } kinds[] = {
-  [HOIST_KIND_TRY_OUT] = { "try-out", N_("Try-Out") },
-                           [HOIST_KIND_WEBDAV] = { "webdav", "WebDAV" },
-                           [HOIST_KIND_S3] = { "s3", "S3" }, [HOIST_KIND_TUS] = { "tus", "tus" },
-                           [HOIST_KIND_API] = { "api", "HTTP API" },
-  };
+  [HOIST_KIND_TRY_OUT] = { "try-out", N_ ("Try-Out") },
+  [HOIST_KIND_WEBDAV] = { "webdav", "WebDAV" },
+  [HOIST_KIND_S3] = { "s3", "S3" },
+  [HOIST_KIND_TUS] = { "tus", "tus" },
+  [HOIST_KIND_API] = { "api", "HTTP API" },
+};
 
 const char *
 hoist_kind_to_string (HoistKind kind)
@@ -67,7 +68,7 @@ hoist_config_new (HoistKind kind)
   HoistConfig *self = g_new0 (HoistConfig, 1);
 
   self->kind = kind;
-  self->name = g_strdup (_(kinds[kind].title));
+  self->name = g_strdup (_ (kinds[kind].title));
   self->folder = g_strdup ("");
   return self;
 }
@@ -154,7 +155,7 @@ static HoistConfig *
 refuse_setting (const char *key, GError **error)
 {
   g_set_error (error, HOIST_ERROR, HOIST_ERROR_SETUP,
-               _("The setting “%s” of a destination is missing or damaged"), key);
+               _ ("The setting “%s” of a destination is missing or damaged"), key);
   return NULL;
 }
 

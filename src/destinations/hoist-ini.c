@@ -74,7 +74,7 @@ hoist_ini_load (const char *path, GError **error)
   if (!g_utf8_validate_len (text, length, NULL))
     {
       g_set_error (error, HOIST_ERROR, HOIST_ERROR_SETUP,
-                   _("“%s” is not UTF-8 text. Save it again as UTF-8."), shown);
+                   _ ("“%s” is not UTF-8 text. Save it again as UTF-8."), shown);
       return NULL;
     }
 
@@ -82,9 +82,9 @@ hoist_ini_load (const char *path, GError **error)
   if (!g_key_file_load_from_data (file, data->str, data->len, G_KEY_FILE_NONE, NULL))
     {
       g_set_error (error, HOIST_ERROR, HOIST_ERROR_SETUP,
-                   _("“%s” is encrypted or damaged. It should hold only “[name]” lines, each "
-                     "followed by “key = value” lines."),
-                      shown);
+                   _ ("“%s” is encrypted or damaged. It should hold only “[name]” lines, each "
+                      "followed by “key = value” lines."),
+                   shown);
       return NULL;
     }
   return g_steal_pointer (&file);

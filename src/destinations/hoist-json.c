@@ -46,7 +46,7 @@ skip_string (const char *p, const char *end, const char **problem)
 
       if (length == 0)
         {
-          *problem = _("a backslash must be written twice");
+          *problem = _ ("a backslash must be written twice");
           return p;
         }
       p += length;
@@ -55,7 +55,7 @@ skip_string (const char *p, const char *end, const char **problem)
   if (p < end && *p == '"')
     return p;
 
-  *problem = _("a quotation mark is missing");
+  *problem = _ ("a quotation mark is missing");
   return p - 1;
 }
 
@@ -76,21 +76,21 @@ check_outline (const char *text, const char *end, GError **error)
         continue;
 
       if (*p == '\'' || *p == '/' || *p == '#')
-        problem = _("JSON has no comments and no single quotes");
+        problem = _ ("JSON has no comments and no single quotes");
       else if (depth == 0 && has_value && !(g_ascii_isalnum (*p) && g_ascii_isalnum (p[-1])))
-        problem = _("there is text outside the outer braces");
+        problem = _ ("there is text outside the outer braces");
       else if (*p == '"')
         p = skip_string (p, end, &problem);
       else if ((*p == '[' || *p == '{') && ++depth > HOIST_JSON_MAX_DEPTH)
-        problem = _("it is nested too deeply");
+        problem = _ ("it is nested too deeply");
       else if ((*p == ']' || *p == '}') && depth > 0)
         depth--;
       has_value = TRUE;
     }
 
   if (problem != NULL)
-    g_set_error (error, JSON_PARSER_ERROR, JSON_PARSER_ERROR_PARSE,
-                 _("line %d: %s"), line, problem);
+    g_set_error (error, JSON_PARSER_ERROR, JSON_PARSER_ERROR_PARSE, _ ("line %d: %s"), line,
+                 problem);
   return problem == NULL;
 }
 
@@ -111,7 +111,7 @@ hoist_json_parse (GBytes *text, GError **error)
   if (length == 0 || !g_utf8_validate_len (data, length, NULL))
     {
       g_set_error_literal (error, JSON_PARSER_ERROR, JSON_PARSER_ERROR_INVALID_DATA,
-                           length == 0 ? _("it is empty") : _("it is not saved as UTF-8"));
+                           length == 0 ? _ ("it is empty") : _ ("it is not saved as UTF-8"));
       return NULL;
     }
   if (!check_outline (data, data + length, error))
@@ -122,9 +122,8 @@ hoist_json_parse (GBytes *text, GError **error)
   if (!json_parser_load_from_data (parser, data, (gssize) length, NULL) ||
       json_parser_get_root (parser) == NULL)
     {
-      g_set_error (error, JSON_PARSER_ERROR, JSON_PARSER_ERROR_PARSE,
-                   _("line %d: %s"), (int) line,
-                      _("a comma, bracket or straight quotation mark is missing or too many"));
+      g_set_error (error, JSON_PARSER_ERROR, JSON_PARSER_ERROR_PARSE, _ ("line %d: %s"), (int) line,
+                   _ ("a comma, bracket or straight quotation mark is missing or too many"));
       return NULL;
     }
   return json_parser_steal_root (parser);

@@ -109,8 +109,8 @@ read_response (const xmlNode *response, gpointer user_data, GError **error)
   if (self->entries->len > HOIST_MULTISTATUS_MAX_ENTRIES)
     {
       g_set_error (error, HOIST_ERROR, HOIST_ERROR_FAILED,
-                   _("The folder on the server has more than %'d entries. Choose another one."),
-                      HOIST_MULTISTATUS_MAX_ENTRIES);
+                   _ ("The folder on the server has more than %'d entries. Choose another one."),
+                   HOIST_MULTISTATUS_MAX_ENTRIES);
       return FALSE;
     }
 
@@ -193,8 +193,8 @@ hoist_multistatus_finish (HoistMultistatus *self, const char *url, GError **erro
       (g_str_has_suffix (url, "/") && !subject->is_folder && !g_str_equal (subject->name, name)))
     {
       g_set_error_literal (error, HOIST_ERROR, HOIST_ERROR_FAILED,
-                           _("The server’s list of files makes no sense. Check that the address "
-                             "is that of a WebDAV folder."));
+                           _ ("The server’s list of files makes no sense. Check that the address "
+                              "is that of a WebDAV folder."));
       return NULL;
     }
   if (self->subject_is_missing)

@@ -103,7 +103,7 @@ fail_unexpected (const HoistReply *reply, GError **error)
     return hoist_reply_check (reply, error);
 
   return hoist_reply_fail (reply, HOIST_ERROR_SETUP,
-                           _("No Nextcloud answers at this address. Check it."), error);
+                           _ ("No Nextcloud answers at this address. Check it."), error);
 }
 
 gboolean
@@ -180,6 +180,6 @@ hoist_nextcloud_login_wait (HoistNextcloudLogin *self, GCancellable *cancellable
     }
 
   g_set_error_literal (error, HOIST_ERROR, HOIST_ERROR_SIGN_IN,
-                       _("Access was not granted in time. Sign in again."));
+                       _ ("Access was not granted in time. Sign in again."));
   return NULL;
 }

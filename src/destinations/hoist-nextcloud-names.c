@@ -67,21 +67,23 @@ find_objection (HoistNextcloudNames *self, const char *name)
   g_autofree char *stem = g_strndup (lower, strchrnul (lower + (*lower == '.'), '.') - lower);
 
   if (strlen (name) > MAX_NAME_BYTES)
-    return g_strdup_printf (_("The name is longer than the %d bytes that the server allows. Shorten it."), MAX_NAME_BYTES);
+    return g_strdup_printf (
+      _ ("The name is longer than the %d bytes that the server allows. Shorten it."),
+      MAX_NAME_BYTES);
 
   if (name[strspn (name, " ")] == '\0' || g_strv_contains ((const char **) self->names, lower) ||
       g_strv_contains ((const char **) self->stems, stem))
-    return g_strdup (_("Nextcloud does not allow this name. Rename it."));
+    return g_strdup (_ ("Nextcloud does not allow this name. Rename it."));
 
   for (char **character = self->characters; *character != NULL; character++)
     if (strstr (lower, *character) != NULL)
-      return g_strdup_printf (_("Nextcloud does not allow “%s” in a name. Rename it."),
-                                 *character);
+      return g_strdup_printf (_ ("Nextcloud does not allow “%s” in a name. Rename it."),
+                              *character);
 
   for (char **ending = self->endings; *ending != NULL; ending++)
     if (g_str_has_suffix (lower, *ending))
-      return g_strdup_printf (_("Nextcloud does not allow a name that ends in “%s”. Rename it."),
-                                 *ending);
+      return g_strdup_printf (_ ("Nextcloud does not allow a name that ends in “%s”. Rename it."),
+                              *ending);
   return NULL;
 }
 

@@ -92,8 +92,8 @@ ask (HoistNextcloud *self,
       (hoist_xml_child (data, NULL, "id") || hoist_xml_child (data, NULL, "capabilities")))
     return data;
 
-  hoist_reply_fail (reply, HOIST_ERROR_SETUP,
-                    _("No Nextcloud answers at this address. Check it."), error);
+  hoist_reply_fail (reply, HOIST_ERROR_SETUP, _ ("No Nextcloud answers at this address. Check it."),
+                    error);
   return NULL;
 }
 
@@ -203,7 +203,7 @@ compare_digest (const HoistReply *reply,
   *is_confirmed = g_ascii_strcasecmp (ours, theirs) == 0;
   return *is_confirmed ||
          hoist_reply_fail (reply, HOIST_ERROR_MISMATCH,
-                           _("The server received other bytes than were sent. Try again."), error);
+                           _ ("The server received other bytes than were sent. Try again."), error);
 }
 
 /* Web servers rewrite the plain ETag when they compress. */

@@ -148,7 +148,7 @@ set_r2_account (HoistConfig *config, const char *text, GError **error)
     return hoist_aws_set_endpoint (config, endpoint, "auto", error);
 
   g_set_error_literal (error, HOIST_ERROR, HOIST_ERROR_SETUP,
-                       _("Copy the account ID from the R2 page of Cloudflare’s dashboard."));
+                       _ ("Copy the account ID from the R2 page of Cloudflare’s dashboard."));
   return FALSE;
 }
 
@@ -220,8 +220,8 @@ take_answer (const HoistPreset *self,
     return TRUE;
 
   /* Translators: %s is the label of a field, such as “Bucket” */
-  g_set_error (error, HOIST_ERROR, HOIST_ERROR_SETUP,
-               _("Fill in “%s”."), _(self->questions[field].label));
+  g_set_error (error, HOIST_ERROR, HOIST_ERROR_SETUP, _ ("Fill in “%s”."),
+               _ (self->questions[field].label));
   return FALSE;
 }
 

@@ -40,8 +40,8 @@ fail (GError **error, const char *parent, const char *name, const char *problem)
 
   g_strdelimit (field, "\a\b\t\n\v\f\r\033", ' ');
   /* Translators: the name of a field in a JSON file, and what is wrong with it. */
-  g_set_error (error, HOIST_ERROR, HOIST_ERROR_SETUP,
-               _("Correct “%s” in the profile: %s."), field, problem);
+  g_set_error (error, HOIST_ERROR, HOIST_ERROR_SETUP, _ ("Correct “%s” in the profile: %s."), field,
+               problem);
   return FALSE;
 }
 
@@ -59,24 +59,24 @@ read_field (const Field *field, JsonNode *node)
     {
     case TYPE_NUMBER:
       if (!holds (node, G_TYPE_INT64))
-        return _("it must be a whole number, without quotation marks");
+        return _ ("it must be a whole number, without quotation marks");
       *(gint64 *) field->target = json_node_get_int (node);
       return NULL;
     case TYPE_BOOLEAN:
       if (!holds (node, G_TYPE_BOOLEAN))
-        return _("it must be true or false, without quotation marks");
+        return _ ("it must be true or false, without quotation marks");
       *(gboolean *) field->target = json_node_get_boolean (node);
       return NULL;
     case TYPE_OBJECT:
       if (!JSON_NODE_HOLDS_OBJECT (node))
-        return _("it must be an object, in braces");
+        return _ ("it must be an object, in braces");
       *(JsonNode **) field->target = node;
       return NULL;
     default:
       if (!holds (node, G_TYPE_STRING))
-        return _("it must be text, in quotation marks");
+        return _ ("it must be text, in quotation marks");
       if (field->type == TYPE_PATH && !hoist_json_path_is_valid (json_node_get_string (node)))
-        return _("it must be the JSONPath of one value or array, such as $.data.id, with no “*”");
+        return _ ("it must be the JSONPath of one value or array, such as $.data.id, with no “*”");
       *(const char **) field->target = json_node_get_string (node);
       return NULL;
     }
@@ -100,14 +100,14 @@ read_fields (JsonNode *node, const char *parent, const Field *fields, GError **e
       if (field->name != NULL)
         problem = read_field (field, json_object_get_member (object, l->data));
       else
-        problem = g_str_equal (l->data, "comment") ? NULL : _("there is no such field here");
+        problem = g_str_equal (l->data, "comment") ? NULL : _ ("there is no such field here");
       if (problem != NULL)
         return fail (error, parent, l->data, problem);
     }
 
   for (const Field *field = fields; field->name != NULL; field++)
     if (field->required && !json_object_has_member (object, field->name))
-      return fail (error, parent, field->name, _("it is missing"));
+      return fail (error, parent, field->name, _ ("it is missing"));
   return TRUE;
 }
 
@@ -140,12 +140,12 @@ static const char *
 find_header_problem (const char *name, const char *value)
 {
   if (!matches ("^[-a-z0-9_.]+$", name))
-    return _("a header’s name has only letters, digits and hyphens");
+    return _ ("a header’s name has only letters, digits and hyphens");
   if (matches ("^(host|content-length|transfer-encoding|connection|expect)$", name))
-    return _("Hoist sets this header itself");
+    return _ ("Hoist sets this header itself");
   if (matches ("authorization$|api-?key$|token$|^cookie$", name) &&
       strstr (value, "{secret") == NULL)
-    return _("write {secret} in place of the token, and Hoist will ask for it");
+    return _ ("write {secret} in place of the token, and Hoist will ask for it");
   return NULL;
 }
 
@@ -183,11 +183,11 @@ check_templates (JsonNode *node,
           const char *problem = NULL;
 
           if (place != HOIST_PLACE_JSON && !holds (child, G_TYPE_STRING))
-            problem = _("it must be text, in quotation marks");
+            problem = _ ("it must be text, in quotation marks");
           else if (place == HOIST_PLACE_HEADER)
             problem = find_header_problem (l->data, json_node_get_string (child));
           else if (place == HOIST_PLACE_TEXT && !matches ("^[^\"\\\\\\x00-\\x1f]+$", l->data))
-            problem = _("a form field cannot have this name");
+            problem = _ ("a form field cannot have this name");
 
           if (problem != NULL)
             return fail (error, field, l->data, problem);
@@ -259,13 +259,13 @@ read_call (HoistProfile *self,
     return FALSE;
 
   if (!g_regex_match_simple ("^(GET|POST|PUT|PATCH|MKCOL)\\z", call->method, 0, 0))
-    return fail (error, name, "method", _("it must be GET, POST, PUT, PATCH or MKCOL"));
+    return fail (error, name, "method", _ ("it must be GET, POST, PUT, PATCH or MKCOL"));
   if (call->url[0] != '/' && call->url[0] != '?')
-    return fail (error, name, "url", _("it follows “base_url”, so it starts with “/” or “?”"));
+    return fail (error, name, "url", _ ("it follows “base_url”, so it starts with “/” or “?”"));
   if (call->form != NULL && call->json != NULL)
-    return fail (error, name, "json", _("a request has “form” or “json”, not both"));
+    return fail (error, name, "json", _ ("a request has “form” or “json”, not both"));
   if (call->taken_status < 400 || call->taken_status > 599)
-    return fail (error, name, "taken_status", _("it must be from 400 to 599"));
+    return fail (error, name, "taken_status", _ ("it must be from 400 to 599"));
 
   if (!check_templates (self->headers, NULL, "headers", HOIST_PLACE_HEADER, HOIST_USES (SECRET),
                         used, error) ||
@@ -279,7 +279,7 @@ read_call (HoistProfile *self,
     {
       if ((*used & HOIST_USES (CONTENT)) == 0)
         return fail (error, name, call->form != NULL ? "form" : "json",
-                     _("one of its values must be {content}"));
+                     _ ("one of its values must be {content}"));
       if (call->form != NULL)
         *used |= HOIST_USES (NAME) | HOIST_USES (TYPE); /* in the headers of the file's part */
     }
@@ -297,13 +297,13 @@ check_addressing (const HoistProfile *self, const HoistCall *call, GError **erro
 
   if (call->uses & HOIST_USES (ID))
     return self->list.reply.id != NULL ||
-           fail (error, "list.reply", "id", _("it is missing, and {id} comes from there"));
+           fail (error, "list.reply", "id", _ ("it is missing, and {id} comes from there"));
   if (call != &self->list && (call->uses & NAMING_VALUES) == 0)
-    return fail (error, NULL, call->field, _("it must use {name} or {path}"));
+    return fail (error, NULL, call->field, _ ("it must use {name} or {path}"));
   if ((call->uses & placing) == 0)
     return fail (
       error, NULL, call->field,
-      _("it must say which folder is meant, with {folder_id}, {folder_path} or {path}"));
+      _ ("it must say which folder is meant, with {folder_id}, {folder_path} or {path}"));
   return TRUE;
 }
 
@@ -313,13 +313,13 @@ check_listing (const HoistProfile *self, GError **error)
   const HoistCall *list = &self->list;
 
   if (list->reply.kind == NULL && list->reply.folders == NULL)
-    return fail (error, "list.reply", "kind", _("it is missing, and tells folders from files"));
+    return fail (error, "list.reply", "kind", _ ("it is missing, and tells folders from files"));
   if (list->reply.cursor != NULL && (list->uses & HOIST_USES (CURSOR)) == 0)
-    return fail (error, "list.reply", "cursor", _("the request must send it back as {cursor}"));
+    return fail (error, "list.reply", "cursor", _ ("the request must send it back as {cursor}"));
   if (list->reply.more != NULL && (list->uses & HOIST_USES_PAGING) == 0)
-    return fail (error, "list.reply", "more", _("the request needs {cursor}, {page} or {offset}"));
+    return fail (error, "list.reply", "more", _ ("the request needs {cursor}, {page} or {offset}"));
   if (list->reply.id == NULL && hoist_profile_uses (self, HOIST_USES (FOLDER_ID)))
-    return fail (error, "list.reply", "id", _("it is missing, and {folder_id} comes from there"));
+    return fail (error, "list.reply", "id", _ ("it is missing, and {folder_id} comes from there"));
   return TRUE;
 }
 
@@ -328,17 +328,17 @@ check_consistency (const HoistProfile *self, GError **error)
 {
   if (self->list.method == NULL && self->taken_name == HOIST_TAKEN_UNSTATED)
     return fail (error, NULL, "taken_name",
-                 _("without “list”, it must say what the server does with a name that is taken: "
-                   "refuse, replace or keep-both"));
+                 _ ("without “list”, it must say what the server does with a name that is taken: "
+                    "refuse, replace or keep-both"));
   if (self->create_folder.reply.id == NULL && hoist_profile_uses (self, HOIST_USES (FOLDER_ID)))
     return fail (error, "create_folder.reply", "id",
-                 _("it is missing, and {folder_id} comes from there"));
+                 _ ("it is missing, and {folder_id} comes from there"));
   if (self->replace.method != NULL && !self->atomic)
     return fail (error, NULL, "atomic",
-                 _("Hoist replaces files only where this is true, so that an upload that breaks "
-                   "off leaves the old file whole"));
+                 _ ("Hoist replaces files only where this is true, so that an upload that breaks "
+                    "off leaves the old file whole"));
   if (self->checks_md5 && (self->upload.uses & HOIST_USES_HASH) == 0)
-    return fail (error, NULL, "checks_md5", _("“upload” must send {md5} or {md5_base64}"));
+    return fail (error, NULL, "checks_md5", _ ("“upload” must send {md5} or {md5_base64}"));
 
   return (self->list.method == NULL || check_listing (self, error)) &&
          check_addressing (self, &self->create_folder, error) &&
@@ -359,7 +359,7 @@ read_base_url (HoistProfile *self, const char *text, GError **error)
   if (uri == NULL || *g_uri_get_host (uri) == '\0')
     return fail (
       error, NULL, "base_url",
-      _("it must be like https://example.org/api, with no password, placeholder or “?”"));
+      _ ("it must be like https://example.org/api, with no password, placeholder or “?”"));
 
   self->base_url = g_uri_to_string (uri);
   while (g_str_has_suffix (self->base_url, "/"))
@@ -375,7 +375,7 @@ read_taken_name (HoistProfile *self, const char *text, GError **error)
   for (self->taken_name = 0; self->taken_name < G_N_ELEMENTS (choices); self->taken_name++)
     if (g_strcmp0 (text, choices[self->taken_name]) == 0)
       return TRUE;
-  return fail (error, NULL, "taken_name", _("it must be refuse, replace or keep-both"));
+  return fail (error, NULL, "taken_name", _ ("it must be refuse, replace or keep-both"));
 }
 
 static gboolean
@@ -404,13 +404,13 @@ read_profile (HoistProfile *self, GError **error)
   };
 
   if (!JSON_NODE_HOLDS_OBJECT (self->root))
-    return fail (error, NULL, "$", _("it must be an object, in braces"));
+    return fail (error, NULL, "$", _ ("it must be an object, in braces"));
   if (hoist_json_find_count (self->root, "$.version") > FORMAT_VERSION)
-    return fail (error, NULL, "version", _("this Hoist reads version 1; a later one may read it"));
+    return fail (error, NULL, "version", _ ("this Hoist reads version 1; a later one may read it"));
   if (!read_fields (self->root, NULL, fields, error))
     return FALSE;
   if (self->version != FORMAT_VERSION)
-    return fail (error, NULL, "version", _("it must be 1"));
+    return fail (error, NULL, "version", _ ("it must be 1"));
 
   return read_base_url (self, base_url, error) && read_taken_name (self, taken_name, error) &&
          read_call (self, &self->create_folder, "create_folder", create_folder, ENTRY_VALUES,
@@ -434,7 +434,7 @@ hoist_profile_parse (GBytes *text, GError **error)
     {
       g_set_error_literal (
         error, HOIST_ERROR, HOIST_ERROR_SETUP,
-        _("This file is over 64 KiB, too large for a profile. Choose another."));
+        _ ("This file is over 64 KiB, too large for a profile. Choose another."));
       return NULL;
     }
 
@@ -442,7 +442,7 @@ hoist_profile_parse (GBytes *text, GError **error)
   if (self->root == NULL)
     {
       g_set_error (error, HOIST_ERROR, HOIST_ERROR_SETUP,
-                   _("Correct the profile, which is not valid JSON: %s."), problem->message);
+                   _ ("Correct the profile, which is not valid JSON: %s."), problem->message);
       return NULL;
     }
   return read_profile (self, error) ? g_steal_pointer (&self) : NULL;
@@ -464,9 +464,8 @@ hoist_profile_load (const char *path, GError **error)
   if (text != NULL)
     return hoist_profile_parse (text, error);
 
-  g_set_error (error, HOIST_ERROR, HOIST_ERROR_SETUP,
-               _("The profile cannot be read. %s"),
-                  problem != NULL ? problem->message : _("Choose an ordinary file."));
+  g_set_error (error, HOIST_ERROR, HOIST_ERROR_SETUP, _ ("The profile cannot be read. %s"),
+               problem != NULL ? problem->message : _ ("Choose an ordinary file."));
   return NULL;
 }
 

@@ -82,8 +82,8 @@ hoist_s3_bucket_new (HoistDestination *owner, const HoistConfig *config, GError 
 
   if (config->bucket == NULL)
     g_set_error_literal (error, HOIST_ERROR, HOIST_ERROR_SETUP,
-                         _("This destination has no bucket yet. Edit it, or name one as in "
-                           "“destination:bucket/folder”."));
+                         _ ("This destination has no bucket yet. Edit it, or name one as in "
+                            "“destination:bucket/folder”."));
   else if (hoist_address_check_bucket (config->bucket, error) &&
            hoist_aws_find_keys (config, &self->signer.keys, error) &&
            move_to_region (self, has_region ? config->region : DEFAULT_REGION, error))

@@ -33,7 +33,7 @@ static gboolean
 report_unconfirmed (GError **error)
 {
   g_set_error_literal (error, HOIST_ERROR, HOIST_ERROR_INTERRUPTED,
-                       _("The server’s answer broke off. Try again."));
+                       _ ("The server’s answer broke off. Try again."));
   return FALSE;
 }
 

@@ -54,7 +54,7 @@ hoist_s3_read_receipt (const HoistReply *reply,
     }
 
   g_set_error_literal (error, HOIST_ERROR, HOIST_ERROR_MISMATCH,
-                       _("The server stored something other than what was sent. Try again."));
+                       _ ("The server stored something other than what was sent. Try again."));
   return FALSE;
 }
 
@@ -136,8 +136,8 @@ hoist_s3_check_guard (HoistS3 *self,
     return TRUE;
 
   g_set_error_literal (error, HOIST_ERROR, HOIST_ERROR_MAY_REPLACE,
-                       _("This access key may not list the bucket, so uploading could replace "
-                         "files without notice. Use a key that may list it."));
+                       _ ("This access key may not list the bucket, so uploading could replace "
+                          "files without notice. Use a key that may list it."));
   return FALSE;
 }
 

@@ -63,7 +63,7 @@ hoist_s3_parse (GBytes *body, const char *name, GError **error)
     return g_steal_pointer (&document);
 
   g_set_error_literal (error, HOIST_ERROR, HOIST_ERROR_FAILED,
-                       _("The server does not answer as S3 does. Check the endpoint."));
+                       _ ("The server does not answer as S3 does. Check the endpoint."));
   if (error != NULL)
     hoist_error_set_detail (*error, "Expected the XML document %s", name);
   return NULL;
@@ -85,14 +85,14 @@ explain_refusal (const char *refusal, const GError *by_status)
 {
   for (gsize i = 0; i < G_N_ELEMENTS (refusals); i++)
     if (g_regex_match_simple (refusals[i].pattern, refusal, G_REGEX_ANCHORED, 0))
-      return g_error_new_literal (HOIST_ERROR, refusals[i].code, _(refusals[i].message));
+      return g_error_new_literal (HOIST_ERROR, refusals[i].code, _ (refusals[i].message));
 
   if (by_status != NULL && by_status->code != HOIST_ERROR_FAILED)
     return g_error_copy (by_status);
 
   /* Translators: %s is the server's own reason, in English */
   return g_error_new (HOIST_ERROR, by_status != NULL ? HOIST_ERROR_FAILED : HOIST_ERROR_SERVER,
-                      _("The server refused the request (%s)"), refusal);
+                      _ ("The server refused the request (%s)"), refusal);
 }
 
 static gboolean
@@ -234,8 +234,8 @@ hoist_s3_read_listing (
   if (!whole)
     {
       g_set_error_literal (error, HOIST_ERROR, HOIST_ERROR_FAILED,
-                           _("The server’s list of files makes no sense, so Hoist cannot tell "
-                             "which names are taken. Check the endpoint."));
+                           _ ("The server’s list of files makes no sense, so Hoist cannot tell "
+                              "which names are taken. Check the endpoint."));
       return FALSE;
     }
 

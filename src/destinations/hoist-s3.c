@@ -78,8 +78,8 @@ list_prefix (HoistS3 *self,
     }
 
   g_set_error_literal (error, HOIST_ERROR, HOIST_ERROR_FAILED,
-                       _("The server’s list of this folder does not end. Choose a folder with "
-                         "fewer than five million entries."));
+                       _ ("The server’s list of this folder does not end. Choose a folder with "
+                          "fewer than five million entries."));
   return NULL;
 }
 
@@ -87,7 +87,7 @@ static gpointer
 report_missing (GError **error)
 {
   g_set_error_literal (error, HOIST_ERROR, HOIST_ERROR_NOT_FOUND,
-                       _("The bucket holds nothing under this name."));
+                       _ ("The bucket holds nothing under this name."));
   return NULL;
 }
 
@@ -198,7 +198,7 @@ hoist_s3_check_name (HoistDestination *destination, const HoistTarget *target, G
   if (strlen (key) > MAX_KEY_BYTES)
     {
       g_set_error_literal (error, HOIST_ERROR, HOIST_ERROR_BAD_NAME,
-                           _("S3 allows a path of at most 1,024 bytes. Shorten the names in it."));
+                           _ ("S3 allows a path of at most 1,024 bytes. Shorten the names in it."));
       return FALSE;
     }
 
@@ -207,7 +207,7 @@ hoist_s3_check_name (HoistDestination *destination, const HoistTarget *target, G
     if (g_ascii_iscntrl (*at))
       {
         g_set_error (error, HOIST_ERROR, HOIST_ERROR_BAD_NAME,
-                     _("The name holds the control character U+%04X. Rename it."), (guint) *at);
+                     _ ("The name holds the control character U+%04X. Rename it."), (guint) *at);
         return FALSE;
       }
   return TRUE;
@@ -231,15 +231,15 @@ explain_first_failure (const HoistConfig *config, const GError *failure)
     /* Translators: a bucket's name, and a server's address or “Amazon S3” */
     error = g_error_new (
       HOIST_ERROR, HOIST_ERROR_SETUP,
-      _("There is no bucket “%s” at %s. Check its name and the endpoint, or create it first."),
-         config->bucket, endpoint);
+      _ ("There is no bucket “%s” at %s. Check its name and the endpoint, or create it first."),
+      config->bucket, endpoint);
   else if (g_error_matches (failure, HOIST_ERROR, HOIST_ERROR_NOT_FOUND) ||
            g_error_matches (failure, HOIST_ERROR, HOIST_ERROR_FORBIDDEN) ||
            g_error_matches (failure, HOIST_ERROR, HOIST_ERROR_FAILED))
     error =
       g_error_new_literal (HOIST_ERROR, HOIST_ERROR_SETUP,
-                           _("No S3 bucket answers at this address. Check the endpoint: it is "
-                                 "that of the S3 API, without the bucket’s name."));
+                           _ ("No S3 bucket answers at this address. Check the endpoint: it is "
+                              "that of the S3 API, without the bucket’s name."));
   else
     return g_error_copy (failure);
 

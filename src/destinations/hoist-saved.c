@@ -58,7 +58,7 @@ store_parse (Store *store, const char *path, GError **error)
   if (g_key_file_get_integer (store->file, HEAD_GROUP, "version", NULL) > FORMAT_VERSION)
     {
       g_set_error_literal (error, HOIST_ERROR, HOIST_ERROR_SETUP,
-                           _("A newer version of Hoist wrote it"));
+                           _ ("A newer version of Hoist wrote it"));
       return FALSE;
     }
 
@@ -97,8 +97,8 @@ store_read (Store *store, GError **error)
     }
 
   g_set_error (error, HOIST_ERROR, HOIST_ERROR_SETUP,
-               _("The saved destinations cannot be read. Mend or move away “%s”. (%s)"), shown,
-                  cause->message);
+               _ ("The saved destinations cannot be read. Mend or move away “%s”. (%s)"), shown,
+               cause->message);
   return FALSE;
 }
 
@@ -116,8 +116,8 @@ store_read_for_editing (Store *store, GError **error)
   if (store->lock >= 0 && TEMP_FAILURE_RETRY (flock (store->lock, LOCK_EX)) == 0)
     return store_read (store, error);
 
-  g_set_error (error, HOIST_ERROR, HOIST_ERROR_FAILED,
-               _("Cannot write to “%s”: %s"), shown, g_strerror (errno));
+  g_set_error (error, HOIST_ERROR, HOIST_ERROR_FAILED, _ ("Cannot write to “%s”: %s"), shown,
+               g_strerror (errno));
   return FALSE;
 }
 
@@ -189,7 +189,7 @@ hoist_saved_find (const char *name, GError **error)
     return hoist_config_copy (config);
 
   g_set_error_literal (error, HOIST_ERROR, HOIST_ERROR_NOT_FOUND,
-                       _("No destination is saved under this name."));
+                       _ ("No destination is saved under this name."));
   return NULL;
 }
 
@@ -202,7 +202,7 @@ write_config (HoistConfig *config, GError **error)
   if (name == NULL || *name == '\0' || strpbrk (name, NAME_SEPARATORS) != NULL)
     {
       g_set_error_literal (error, HOIST_ERROR, HOIST_ERROR_BAD_NAME,
-                           _("Give the destination a name without “:” or “/”."));
+                           _ ("Give the destination a name without “:” or “/”."));
       return FALSE;
     }
   if (!store_read_for_editing (&store, error))
@@ -210,7 +210,7 @@ write_config (HoistConfig *config, GError **error)
   if (store_name_is_taken (&store, name, config->id))
     {
       g_set_error (error, HOIST_ERROR, HOIST_ERROR_EXISTS,
-                   _("There is already a destination called “%s”. Choose another name."), name);
+                   _ ("There is already a destination called “%s”. Choose another name."), name);
       return FALSE;
     }
 
@@ -265,7 +265,7 @@ hoist_saved_suggest_name (const char *wish)
   char *name = NULL;
 
   if (stem == NULL || *stem == '\0')
-    hoist_config_set (&stem, _("Destination"));
+    hoist_config_set (&stem, _ ("Destination"));
   name = g_strdup (g_strdelimit (stem, NAME_SEPARATORS, '-'));
 
   store_read (&store, NULL);

@@ -69,7 +69,7 @@ hoist_secret_store (const HoistConfig *config, GCancellable *cancellable)
 {
   g_autofree char *server = hoist_config_get_server (config);
   /* Translators: the label of a password in the keyring; %s is the name of a destination */
-  g_autofree char *label = g_strdup_printf (_("Hoist: %s"), config->name);
+  g_autofree char *label = g_strdup_printf (_ ("Hoist: %s"), config->name);
   gboolean lasts = FALSE;
 
   secret_password_clear_sync (&schema, cancellable, NULL, "id", config->id, NULL);
@@ -105,7 +105,7 @@ hoist_secret_forget (const char *id, GCancellable *cancellable, GError **error)
     {
       g_set_error_literal (
         error, HOIST_ERROR, HOIST_ERROR_FAILED,
-        _("The password could not be removed. Unlock the keyring, and try again."));
+        _ ("The password could not be removed. Unlock the keyring, and try again."));
       return FALSE;
     }
   return !g_cancellable_set_error_if_cancelled (cancellable, error);

@@ -83,16 +83,16 @@ find_problem (const char *template, const char *at, Placeholder found, HoistPlac
   gboolean is_alone = at == template && at[found.length] == '\0';
 
   if (at > template && at[-1] == '{' && at[found.length] == '}')
-    return _("write it with single braces");
+    return _ ("write it with single braces");
   if (found.style == STYLE_UNKNOWN)
-    return _("only “:url” and “:bare” may follow the name");
+    return _ ("only “:url” and “:bare” may follow the name");
   if (found.style == STYLE_BARE && (place != HOIST_PLACE_JSON || !is_alone))
-    return _("“:bare” is for a placeholder that is a whole JSON string");
+    return _ ("“:bare” is for a placeholder that is a whole JSON string");
   if (found.value == HOIST_VALUE_CONTENT && (!is_alone || found.style != STYLE_PLAIN))
-    return _("it must stand alone");
+    return _ ("it must stand alone");
   if (found.value == HOIST_VALUE_SECRET && place == HOIST_PLACE_URL &&
       memchr (template, '?', at - template) == NULL)
-    return _("in a URL it can only go after the “?”, since paths are shown to people");
+    return _ ("in a URL it can only go after the “?”, since paths are shown to people");
   return NULL;
 }
 
@@ -108,7 +108,7 @@ hoist_template_check (
       if (place == HOIST_PLACE_HEADER && g_ascii_iscntrl (*p))
         {
           g_set_error_literal (error, HOIST_ERROR, HOIST_ERROR_SETUP,
-                               _("remove the line break or tab"));
+                               _ ("remove the line break or tab"));
           return FALSE;
         }
       if (!read_placeholder (p, &found))
@@ -118,8 +118,8 @@ hoist_template_check (
         {
           g_autofree char *choices = describe_values (allowed);
 
-          g_set_error (error, HOIST_ERROR, HOIST_ERROR_SETUP,
-                       _("%.*s is not one of %s"), found.length, p, choices);
+          g_set_error (error, HOIST_ERROR, HOIST_ERROR_SETUP, _ ("%.*s is not one of %s"),
+                       found.length, p, choices);
           return FALSE;
         }
 
@@ -236,7 +236,7 @@ append_url (GString *out, const char *template, const HoistValues *values, GErro
     return TRUE;
 
   g_set_error_literal (error, HOIST_ERROR, HOIST_ERROR_BAD_NAME,
-                       _("A name or id of “.” or “..” cannot be part of an address."));
+                       _ ("A name or id of “.” or “..” cannot be part of an address."));
   return FALSE;
 }
 
@@ -246,12 +246,12 @@ refuse_in_header (HoistValue value, char character, GError **error)
   if (value == HOIST_VALUE_SECRET)
     g_set_error_literal (
       error, HOIST_ERROR, HOIST_ERROR_SIGN_IN,
-      _("The token has a line break in it or a space around it. Enter it again."));
+      _ ("The token has a line break in it or a space around it. Enter it again."));
   else
     g_set_error (error, HOIST_ERROR, HOIST_ERROR_BAD_NAME,
-                 _("This service cannot take the character U+%04X at this place in a name. Rename "
-                   "the file or folder."),
-                    (guint) character);
+                 _ ("This service cannot take the character U+%04X at this place in a name. Rename "
+                    "the file or folder."),
+                 (guint) character);
   return FALSE;
 }
 

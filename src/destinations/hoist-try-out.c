@@ -56,9 +56,9 @@ hoist_try_out_connect (HoistDestination *destination,
 
       g_set_error (
         error, HOIST_ERROR, HOIST_ERROR_SETUP,
-        _("The try-out cannot store into “%s”: %s. Move away whatever has that name, or "
-                     "choose another destination."),
-           shown, problem->message);
+        _ ("The try-out cannot store into “%s”: %s. Move away whatever has that name, or "
+           "choose another destination."),
+        shown, problem->message);
       return FALSE;
     }
 

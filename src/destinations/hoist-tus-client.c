@@ -35,9 +35,9 @@ static gboolean
 fail_protocol (const HoistReply *reply, GError **error)
 {
   return hoist_reply_fail (reply, HOIST_ERROR_FAILED,
-                           _("The server’s answer does not follow the tus protocol. Check the "
-                             "destination’s address."),
-                              error);
+                           _ ("The server’s answer does not follow the tus protocol. Check the "
+                              "destination’s address."),
+                           error);
 }
 
 static gboolean
@@ -93,11 +93,11 @@ check_reply (const HoistReply *reply, GError **error)
 {
   if (reply->status == 460)
     return hoist_reply_fail (reply, HOIST_ERROR_SERVER,
-                             _("The data was damaged on its way to the server. Try again."),
-                                error);
+                             _ ("The data was damaged on its way to the server. Try again."),
+                             error);
   if (reply->status == SOUP_STATUS_PRECONDITION_FAILED)
     return hoist_reply_fail (reply, HOIST_ERROR_SETUP,
-                             _("The server does not speak tus 1.0. Check the address."), error);
+                             _ ("The server does not speak tus 1.0. Check the address."), error);
   return hoist_reply_check (reply, error);
 }
 
@@ -107,11 +107,11 @@ check_upload_reply (const HoistReply *reply, GError **error)
 {
   if (reply->status == SOUP_STATUS_NOT_FOUND || reply->status == SOUP_STATUS_GONE)
     return hoist_reply_fail (reply, HOIST_ERROR_PARTS_GONE,
-                             _("The server no longer has this upload. Retry to send it anew."),
-                                error);
+                             _ ("The server no longer has this upload. Retry to send it anew."),
+                             error);
   if (reply->status == SOUP_STATUS_CONFLICT)
     return hoist_reply_fail (reply, HOIST_ERROR_INTERRUPTED,
-                             _("The server is at another place in this file. Try again."), error);
+                             _ ("The server is at another place in this file. Try again."), error);
   return check_reply (reply, error);
 }
 
@@ -302,7 +302,7 @@ hoist_tus_client_create (const HoistTusClient *self,
 
       g_set_error (
         error, HOIST_ERROR, HOIST_ERROR_TOO_LARGE,
-        _("The server takes files of up to %s. Ask whoever runs it to raise the limit."), limit);
+        _ ("The server takes files of up to %s. Ask whoever runs it to raise the limit."), limit);
       return NULL;
     }
 
@@ -341,16 +341,16 @@ read_offer (HoistTusClient *self, const HoistReply *reply, GError **error)
     {
       if (hoist_reply_is_web_page (reply) || reply->status == SOUP_STATUS_NOT_FOUND)
         return hoist_reply_fail (reply, HOIST_ERROR_SETUP,
-                                 _("There is no tus server at this address. Check it."), error);
+                                 _ ("There is no tus server at this address. Check it."), error);
       return reply->status == SOUP_STATUS_METHOD_NOT_ALLOWED || check_reply (reply, error);
     }
 
   if (!offers (reply, "Tus-Version", "1.0.0") || !offers (reply, "Tus-Extension", "creation"))
     return hoist_reply_fail (
       reply, HOIST_ERROR_SETUP,
-      _("This server does not let tus 1.0 clients create uploads. Check the "
-                               "address."),
-         error);
+      _ ("This server does not let tus 1.0 clients create uploads. Check the "
+         "address."),
+      error);
 
   self->max_size = get_number (reply, "Tus-Max-Size");
   self->can_terminate = offers (reply, "Tus-Extension", "termination");

@@ -41,8 +41,8 @@ find_place (HoistTus *self,
     return TRUE;
 
   g_set_error_literal (error, HOIST_ERROR, HOIST_ERROR_PARTS_GONE,
-                       _("The server holds another file at this upload’s address. Retry to send "
-                         "it anew."));
+                       _ ("The server holds another file at this upload’s address. Retry to send "
+                          "it anew."));
   return FALSE;
 }
 
@@ -172,7 +172,7 @@ hoist_tus_stat (HoistDestination *destination,
     g_propagate_error (error, g_steal_pointer (&failure));
   else
     g_set_error_literal (error, HOIST_ERROR, HOIST_ERROR_NOT_FOUND,
-                         _("The server has no finished upload of this file."));
+                         _ ("The server has no finished upload of this file."));
   return NULL;
 }
 

@@ -47,9 +47,9 @@ hoist_address_trim (const char *text, GError **error)
   g_autofree char *trimmed = NULL;
 
   if (end - text > MAX_TEXT_LENGTH)
-    return refuse (error, _("This is too long. Check what was pasted."));
+    return refuse (error, _ ("This is too long. Check what was pasted."));
   if (!g_utf8_validate (text, -1, NULL))
-    return refuse (error, _("This is not UTF-8 text. Type it again."));
+    return refuse (error, _ ("This is not UTF-8 text. Type it again."));
 
   while (text < end && is_blank (text))
     text = g_utf8_next_char (text);
@@ -58,7 +58,7 @@ hoist_address_trim (const char *text, GError **error)
 
   trimmed = g_strndup (text, end - text);
   if (!is_one_line (trimmed))
-    return refuse (error, _("This holds a line break or a control character. Type it again."));
+    return refuse (error, _ ("This holds a line break or a control character. Type it again."));
   return g_steal_pointer (&trimmed);
 }
 
@@ -82,7 +82,7 @@ clean_path (const char *text, gboolean as_url, GError **error)
       g_autofree char *name = as_url ? hoist_address_unescape (*level) : g_strdup (*level);
 
       if (g_str_equal (name, ".."))
-        return refuse (error, _("A folder cannot be given with “..”. Write out its path."));
+        return refuse (error, _ ("A folder cannot be given with “..”. Write out its path."));
       if (*name == '\0' || g_str_equal (name, "."))
         continue;
 
@@ -100,7 +100,7 @@ char *
 hoist_address_clean_folder (const char *text, GError **error)
 {
   if (!is_one_line (text))
-    return refuse (error, _("The folder’s name holds a control character. Type it again."));
+    return refuse (error, _ ("The folder’s name holds a control character. Type it again."));
   return clean_path (text, FALSE, error);
 }
 
@@ -116,7 +116,7 @@ hoist_address_check_bucket (const char *bucket, GError **error)
   if (hoist_address_is_plain_word (bucket))
     return TRUE;
 
-  refuse (error, _("Give the bucket’s name alone. It consists of letters, digits, “-” and “.”."));
+  refuse (error, _ ("Give the bucket’s name alone. It consists of letters, digits, “-” and “.”."));
   return FALSE;
 }
 
@@ -145,7 +145,7 @@ take_scheme (const char **text, HoistKind kind, const char **scheme, GError **er
 
   if (*scheme == NULL || !g_str_has_prefix (after, "://"))
     {
-      refuse (error, _("Hoist cannot upload to this kind of address. Start it with “https://”."));
+      refuse (error, _ ("Hoist cannot upload to this kind of address. Start it with “https://”."));
       return FALSE;
     }
 
@@ -174,8 +174,8 @@ parse_host (const char *host_and_port, int *port, GError **error)
   if (g_uri_split_network (url, G_URI_FLAGS_NONE, NULL, &host, port, NULL) && *port != 0)
     ascii = g_hostname_to_ascii (host);
   if (ascii == NULL || !(hoist_address_is_plain_word (ascii) || g_hostname_is_ip_address (ascii)))
-    return refuse (error, _("The server’s name or port is not valid. An address looks like "
-                            "“https://example.org:8443/files”."));
+    return refuse (error, _ ("The server’s name or port is not valid. An address looks like "
+                             "“https://example.org:8443/files”."));
   return g_ascii_strdown (ascii, -1);
 }
 
@@ -231,8 +231,8 @@ take_path (HoistConfig *config, const char *rest, GError **error)
 
   /* Inside a name, as in "shoot #1", the sign is part of that name. */
   if (strchr (typed, '?') != NULL || *typed == '#' || strstr (typed, "/#") != NULL)
-    return refuse (error, _("Remove the part of the address from “?” or “#” on. In a folder’s "
-                            "name, write them as %3F and %23."));
+    return refuse (error, _ ("Remove the part of the address from “?” or “#” on. In a folder’s "
+                             "name, write them as %3F and %23."));
 
   path = clean_path (typed, TRUE, error);
   if (path == NULL)
@@ -263,8 +263,8 @@ hoist_address_parse_url (const char *text, HoistKind kind, GError **error)
   if (host == NULL)
     return NULL;
   if (may_hide_password (authority, host, rest))
-    return refuse (error, _("It is unclear where the server’s name starts. Leave the password "
-                            "out of the address, and write “@” in a folder’s name as %40."));
+    return refuse (error, _ ("It is unclear where the server’s name starts. Leave the password "
+                             "out of the address, and write “@” in a folder’s name as %40."));
 
   if (at != NULL)
     {

@@ -71,8 +71,8 @@ check_found (const HoistReply *reply, GError **error)
   if (reply->status == SOUP_STATUS_METHOD_NOT_ALLOWED ||
       reply->status == SOUP_STATUS_NOT_IMPLEMENTED)
     return hoist_reply_fail (reply, HOIST_ERROR_SETUP,
-                             _("The server does not speak WebDAV at this address. Check it."),
-                                error);
+                             _ ("The server does not speak WebDAV at this address. Check it."),
+                             error);
 
   return hoist_reply_check (reply, error);
 }
@@ -196,7 +196,7 @@ static gboolean
 fail_folder_in_the_way (GError **error)
 {
   g_set_error_literal (error, HOIST_ERROR, HOIST_ERROR_EXISTS,
-                       _("The server has a folder of this name. Keep both, or skip the file."));
+                       _ ("The server has a folder of this name. Keep both, or skip the file."));
   return FALSE;
 }
 
@@ -204,7 +204,7 @@ gboolean
 hoist_webdav_fail_parts_gone (GError **error)
 {
   g_set_error_literal (error, HOIST_ERROR, HOIST_ERROR_PARTS_GONE,
-                       _("The server no longer has what was sent of this file. Try again."));
+                       _ ("The server no longer has what was sent of this file. Try again."));
   return FALSE;
 }
 
@@ -252,9 +252,9 @@ hoist_webdav_check_written (HoistWebdav *self,
 
   if (reply->status == SOUP_STATUS_NOT_FOUND || reply->status == SOUP_STATUS_METHOD_NOT_ALLOWED)
     return hoist_reply_fail (reply, HOIST_ERROR_FORBIDDEN,
-                             _("The server would not store this. Check that the folder may be "
-                               "written to, and that there is room."),
-                                error);
+                             _ ("The server would not store this. Check that the folder may be "
+                                "written to, and that there is room."),
+                             error);
   return hoist_reply_check (reply, error);
 }
 

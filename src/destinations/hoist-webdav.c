@@ -67,8 +67,8 @@ check_root (HoistWebdav *self, GCancellable *cancellable, GError **error)
 
       g_set_error_literal (
         error, HOIST_ERROR, HOIST_ERROR_SETUP,
-        may_want_tls ? _("The server refused this address. Check it, or try it with “https://”.")
-                     : _("There is no WebDAV folder at this address. Check it."));
+        may_want_tls ? _ ("The server refused this address. Check it, or try it with “https://”.")
+                     : _ ("There is no WebDAV folder at this address. Check it."));
       if (error != NULL && hoist_error_get_detail (cause) != NULL)
         hoist_error_set_detail (*error, "%s", hoist_error_get_detail (cause));
     }
@@ -114,8 +114,9 @@ webdav_check_name (HoistDestination *destination, const HoistTarget *target, GEr
       {
         g_set_error (
           error, HOIST_ERROR, HOIST_ERROR_BAD_NAME,
-          _("The name holds a line break or another control character (U+%04X), which servers " "refuse or change. Rename it."),
-             *byte);
+          _ ("The name holds a line break or another control character (U+%04X), which servers "
+             "refuse or change. Rename it."),
+          *byte);
         return FALSE;
       }
 
@@ -123,8 +124,8 @@ webdav_check_name (HoistDestination *destination, const HoistTarget *target, GEr
     return TRUE;
 
   g_set_error (error, HOIST_ERROR, HOIST_ERROR_BAD_NAME,
-               _("The name is longer than the %d bytes that the server allows. Shorten it."),
-                  MAX_NAME_BYTES);
+               _ ("The name is longer than the %d bytes that the server allows. Shorten it."),
+               MAX_NAME_BYTES);
   return FALSE;
 }
 

@@ -25,7 +25,7 @@ set_malformed (GError **error, const char *detail)
 {
   GError *failure = g_error_new_literal (
     HOIST_ERROR, HOIST_ERROR_FAILED,
-    _("The server’s answer could not be read. Check that the address is right."));
+    _ ("The server’s answer could not be read. Check that the address is right."));
 
   hoist_error_set_detail (failure, "Bad XML: %s", detail);
   g_propagate_error (error, failure);

@@ -267,7 +267,7 @@ finish_upload (Transfer *transfer, const char *path, const char *mtime)
 
   if (rehearse && hoist_rehearsal_should_fail (path))
     answer_error (transfer->message, SOUP_STATUS_UNPROCESSABLE_ENTITY,
-                  _("This failure is only a rehearsal. Press Retry, and the file will arrive."));
+                  _ ("This failure is only a rehearsal. Press Retry, and the file will arrive."));
   else if (hoist_incoming_commit (transfer->incoming, seconds, &info) != 0)
     answer_errno (transfer->message);
   else

@@ -53,7 +53,7 @@ _hoist_scheduler_init_jobs (HoistScheduler *self)
   self->revoked_results = g_ptr_array_new_with_free_func (self->funcs.free_result);
   self->timers = g_sequence_new (g_free);
   self->cancelled = g_rc_box_new0 (HoistFailure);
-  self->cancelled->error = g_error_new_literal (G_IO_ERROR, G_IO_ERROR_CANCELLED, _("Cancelled"));
+  self->cancelled->error = g_error_new_literal (G_IO_ERROR, G_IO_ERROR_CANCELLED, _ ("Cancelled"));
 }
 
 static void

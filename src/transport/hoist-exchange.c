@@ -133,7 +133,7 @@ fail_too_long (const HoistReply *reply, goffset limit, GError **error)
 {
   g_autofree char *size = g_format_size_full (limit, G_FORMAT_SIZE_IEC_UNITS);
   g_autofree char *message = g_strdup_printf (
-    _("The server’s answer is longer than %s. Check that the address is right."), size);
+    _ ("The server’s answer is longer than %s. Check that the address is right."), size);
 
   return hoist_reply_fail (reply, HOIST_ERROR_FAILED, message, error);
 }
@@ -229,18 +229,18 @@ explain_connecting (HoistExchange *self, const GError *cause)
 
   if (cause->domain == G_RESOLVER_ERROR)
     return g_error_new (HOIST_ERROR, HOIST_ERROR_UNREACHABLE,
-                        _("“%s” could not be found. Check the address and the network."), host);
+                        _ ("“%s” could not be found. Check the address and the network."), host);
 
   /* Despite its name, G_TLS_ERROR_NOT_TLS is also what a dropped connection gives. */
   if (!self->was_reached && (g_error_matches (cause, G_TLS_ERROR, G_TLS_ERROR_MISC) ||
                              g_error_matches (cause, G_TLS_ERROR, G_TLS_ERROR_UNAVAILABLE)))
     return g_error_new (
       HOIST_ERROR, HOIST_ERROR_SETUP,
-      _("No secure connection to “%s” could be made. Check that it offers HTTPS on this port."),
-         host);
+      _ ("No secure connection to “%s” could be made. Check that it offers HTTPS on this port."),
+      host);
 
   return g_error_new (HOIST_ERROR, HOIST_ERROR_UNREACHABLE,
-                      _("“%s” cannot be reached. Check the address and the network."), host);
+                      _ ("“%s” cannot be reached. Check the address and the network."), host);
 }
 
 static GError *
@@ -255,8 +255,8 @@ explain (HoistExchange *self, const GError *cause)
   else
     error = g_error_new_literal (
       HOIST_ERROR, HOIST_ERROR_INTERRUPTED,
-      has_stalled ? _("The server stopped answering. Check the network, then retry.")
-                  : _("The connection broke off. Check the network, then retry."));
+      has_stalled ? _ ("The server stopped answering. Check the network, then retry.")
+                  : _ ("The connection broke off. Check the network, then retry."));
 
   hoist_error_set_detail (error, "%s %s: %s", self->request->method, url,
                           has_stalled ? "Timed out" : cause->message);

@@ -12,39 +12,37 @@ static const struct
   HoistErrorCode code;
   const char *message;
 } meanings[] = {
-  { { 401 }, HOIST_ERROR_SIGN_IN, N_("The server did not accept the sign-in. Sign in again.") },
-    { { 407, 511 },
-      HOIST_ERROR_SIGN_IN,
-      N_("The network or its proxy wants you to sign in. Check the network settings.") },
-      { { 403 },
-        HOIST_ERROR_FORBIDDEN,
-        N_("The server does not allow this. Check that the account may write there.") },
-        { { 404, 410 },
-          HOIST_ERROR_NOT_FOUND,
-          N_("The server has no such file or folder. Check the destination’s address.") },
-          { { 408, 504, 524 },
-            HOIST_ERROR_INTERRUPTED,
-            N_("The server took too long to answer. Try again.") },
-            { { 412 },
-              HOIST_ERROR_EXISTS,
-              N_("This name is taken on the server. Replace the file, keep both or skip it.") },
-              { { 413 },
-                HOIST_ERROR_TOO_LARGE,
-                N_("The file is larger than the server accepts. Ask whoever runs it to raise its limit on "
-       "the size of a request.") },
-                { { 414 },
-                  HOIST_ERROR_BAD_NAME,
-                  N_("The path is too long for the server. Shorten its names, then retry.") },
-                  { { 423 },
-                    HOIST_ERROR_SERVER,
-                    N_("The file is locked on the server. Try again when it is no longer in use.") },
-                    { { 429, 503 },
-                      HOIST_ERROR_THROTTLED,
-                      N_("The server is busy. Try again later.") },
-                      { { 507 },
-                        HOIST_ERROR_QUOTA,
-                        N_("The destination is full. Make room or raise the quota, then retry.") },
-                    };
+  { { 401 }, HOIST_ERROR_SIGN_IN, N_ ("The server did not accept the sign-in. Sign in again.") },
+  { { 407, 511 },
+    HOIST_ERROR_SIGN_IN,
+    N_ ("The network or its proxy wants you to sign in. Check the network settings.") },
+  { { 403 },
+    HOIST_ERROR_FORBIDDEN,
+    N_ ("The server does not allow this. Check that the account may write there.") },
+  { { 404, 410 },
+    HOIST_ERROR_NOT_FOUND,
+    N_ ("The server has no such file or folder. Check the destination’s address.") },
+  { { 408, 504, 524 },
+    HOIST_ERROR_INTERRUPTED,
+    N_ ("The server took too long to answer. Try again.") },
+  { { 412 },
+    HOIST_ERROR_EXISTS,
+    N_ ("This name is taken on the server. Replace the file, keep both or skip it.") },
+  { { 413 },
+    HOIST_ERROR_TOO_LARGE,
+    N_ ("The file is larger than the server accepts. Ask whoever runs it to raise its limit on "
+        "the size of a request.") },
+  { { 414 },
+    HOIST_ERROR_BAD_NAME,
+    N_ ("The path is too long for the server. Shorten its names, then retry.") },
+  { { 423 },
+    HOIST_ERROR_SERVER,
+    N_ ("The file is locked on the server. Try again when it is no longer in use.") },
+  { { 429, 503 }, HOIST_ERROR_THROTTLED, N_ ("The server is busy. Try again later.") },
+  { { 507 },
+    HOIST_ERROR_QUOTA,
+    N_ ("The destination is full. Make room or raise the quota, then retry.") },
+};
 
 GError *
 hoist_error_new_for_status (guint status)
@@ -52,16 +50,16 @@ hoist_error_new_for_status (guint status)
   for (gsize i = 0; i < G_N_ELEMENTS (meanings); i++)
     for (const guint *listed = meanings[i].statuses; *listed != 0; listed++)
       if (*listed == status)
-        return g_error_new_literal (HOIST_ERROR, (int) meanings[i].code, _(meanings[i].message));
+        return g_error_new_literal (HOIST_ERROR, (int) meanings[i].code, _ (meanings[i].message));
 
   if (SOUP_STATUS_IS_SERVER_ERROR (status) && status != SOUP_STATUS_NOT_IMPLEMENTED)
     return g_error_new (HOIST_ERROR, HOIST_ERROR_SERVER,
-                        _("The server had a problem (status %u). Try again later."), status);
+                        _ ("The server had a problem (status %u). Try again later."), status);
 
   return g_error_new (HOIST_ERROR, HOIST_ERROR_FAILED,
-                      _("The server refused the request (status %u). Check the destination’s "
-                        "settings."),
-                         status);
+                      _ ("The server refused the request (status %u). Check the destination’s "
+                         "settings."),
+                      status);
 }
 
 char *
@@ -157,9 +155,9 @@ gboolean
 hoist_reply_fail_login_page (const HoistReply *self, GError **error)
 {
   return hoist_reply_fail (self, HOIST_ERROR_SIGN_IN,
-                           _("The server answered with a web page, probably to sign in. Check the "
-                             "address, and sign in again."),
-                              error);
+                           _ ("The server answered with a web page, probably to sign in. Check the "
+                              "address, and sign in again."),
+                           error);
 }
 
 gboolean

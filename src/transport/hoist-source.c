@@ -24,7 +24,7 @@ static gboolean
 fail_unreadable (GError **error, const char *reason)
 {
   g_set_error (error, HOIST_ERROR, HOIST_ERROR_UNREADABLE,
-               _("The file cannot be read (%s). Check it, then retry."), reason);
+               _ ("The file cannot be read (%s). Check it, then retry."), reason);
   return FALSE;
 }
 
@@ -32,7 +32,7 @@ static gboolean
 fail_changed (GError **error)
 {
   g_set_error_literal (error, HOIST_ERROR, HOIST_ERROR_SOURCE_CHANGED,
-                       _("The file changed while it was being sent. Retry once it is finished."));
+                       _ ("The file changed while it was being sent. Retry once it is finished."));
   return FALSE;
 }
 
@@ -92,7 +92,7 @@ open_file (HoistSource *self, GError **error)
   if (self->fd < 0 || fstat (self->fd, &self->info) != 0)
     return fail_unreadable (error, g_strerror (errno));
   if (!S_ISREG (self->info.st_mode))
-    return fail_unreadable (error, _("not a regular file"));
+    return fail_unreadable (error, _ ("not a regular file"));
   if (self->info.st_size <= HOIST_SMALL_FILE_SIZE)
     return read_whole (self, error);
 

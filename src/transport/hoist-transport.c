@@ -102,7 +102,7 @@ parse_url (GUri *base, const char *url, GError **error)
     return g_steal_pointer (&uri);
 
   g_set_error_literal (error, HOIST_ERROR, HOIST_ERROR_SETUP,
-                       _("The address is not a valid http or https address. Correct it."));
+                       _ ("The address is not a valid http or https address. Correct it."));
   return NULL;
 }
 
@@ -266,9 +266,9 @@ check_private (HoistTransport *self, GUri *uri, GError **error)
   if (!hoist_uri_same_origin (uri, self->origin))
     {
       g_set_error (error, HOIST_ERROR, HOIST_ERROR_SETUP,
-                   _("The sign-in would go to “%s”, which is not this destination’s server. Check "
-                     "the address."),
-                      g_uri_get_host (uri));
+                   _ ("The sign-in would go to “%s”, which is not this destination’s server. Check "
+                      "the address."),
+                   g_uri_get_host (uri));
       return FALSE;
     }
 
@@ -276,9 +276,9 @@ check_private (HoistTransport *self, GUri *uri, GError **error)
     return TRUE;
 
   g_set_error (error, HOIST_ERROR, HOIST_ERROR_PLAIN_HTTP,
-               _("The sign-in would travel to “%s” unencrypted. Use an https address, or allow "
-                 "plain HTTP for this destination."),
-                  g_uri_get_host (uri));
+               _ ("The sign-in would travel to “%s” unencrypted. Use an https address, or allow "
+                  "plain HTTP for this destination."),
+               g_uri_get_host (uri));
   return FALSE;
 }
 
@@ -355,7 +355,9 @@ follow_redirect (Delivery *delivery, const HoistReply *reply, GError **error)
   if (!hoist_uri_same_origin (delivery->uri, next) && (keeps_name || is_permanent))
     {
       g_autofree char *url = hoist_uri_to_safe_string (next);
-      g_autofree char *message = g_strdup_printf (_("The server redirects to %s. If you trust that address, use it for the destination."), url);
+      g_autofree char *message = g_strdup_printf (
+        _ ("The server redirects to %s. If you trust that address, use it for the destination."),
+        url);
 
       return hoist_reply_fail (reply, HOIST_ERROR_SETUP, message, error);
     }
@@ -394,7 +396,7 @@ deliver (HoistTransport *self, Delivery *delivery, GError **error)
       if (attempts >= MAX_ATTEMPTS)
         {
           hoist_reply_fail (reply, HOIST_ERROR_SETUP,
-                            _("The server redirects in circles. Check the address."), error);
+                            _ ("The server redirects in circles. Check the address."), error);
           return NULL;
         }
       if (!follow_redirect (delivery, reply, error))

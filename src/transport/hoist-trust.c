@@ -82,8 +82,8 @@ load_store (const char *ca_file, GError **error)
   if (store == NULL)
     {
       g_set_error (error, HOIST_ERROR, HOIST_ERROR_SETUP,
-                   _("No certificate could be read from “%s”. Choose a file in PEM format."),
-                      name);
+                   _ ("No certificate could be read from “%s”. Choose a file in PEM format."),
+                   name);
       if (error != NULL && cause != NULL)
         hoist_error_set_detail (*error, "%s", cause->message);
     }
@@ -172,15 +172,15 @@ static const char *
 describe (HoistTrust *self, GTlsCertificateFlags flags)
 {
   if (self->pinned != NULL)
-    return _("The server’s certificate is not the one that you trusted before. Check its "
-             "fingerprint with whoever runs the server.");
+    return _ ("The server’s certificate is not the one that you trusted before. Check its "
+              "fingerprint with whoever runs the server.");
   if (flags & (G_TLS_CERTIFICATE_EXPIRED | G_TLS_CERTIFICATE_NOT_ACTIVATED))
-    return _("The server’s certificate has expired or is not valid yet. Check this computer’s "
-             "clock, or tell whoever runs the server.");
+    return _ ("The server’s certificate has expired or is not valid yet. Check this computer’s "
+              "clock, or tell whoever runs the server.");
   if (flags & G_TLS_CERTIFICATE_BAD_IDENTITY)
-    return _("The server’s certificate is for another name. Check the address.");
-  return _("The server’s certificate is not trusted. Check its fingerprint before you trust it, "
-           "or give the certificate of its authority.");
+    return _ ("The server’s certificate is for another name. Check the address.");
+  return _ ("The server’s certificate is not trusted. Check its fingerprint before you trust it, "
+            "or give the certificate of its authority.");
 }
 
 gboolean

@@ -94,11 +94,10 @@ quit (GSimpleAction *action, GVariant *parameter, gpointer user_data)
       return;
     }
 
-  hoist_ask_to_confirm (present_window (self),
-                        _("Quit Before the Upload Is Done?"),
-                           _("What is left is kept, and goes on the next time you open Hoist. To "
-                          "let it finish in the background, close the window instead."),
-                              _("_Quit"), G_CALLBACK (g_application_quit), self);
+  hoist_ask_to_confirm (present_window (self), _ ("Quit Before the Upload Is Done?"),
+                        _ ("What is left is kept, and goes on the next time you open Hoist. To "
+                           "let it finish in the background, close the window instead."),
+                        _ ("_Quit"), G_CALLBACK (g_application_quit), self);
 }
 
 static void
@@ -284,11 +283,11 @@ hoist_application_init (HoistApplication *self)
   GApplication *application = G_APPLICATION (self);
 
   self->waiting_paths = g_ptr_array_new_null_terminated (0, g_free, TRUE);
-  g_application_set_option_context_parameter_string (application, _("[PATH…]"));
+  g_application_set_option_context_parameter_string (application, _ ("[PATH…]"));
   g_application_set_option_context_summary (
-    application, _("Opens the window, and uploads each PATH to the current destination."));
+    application, _ ("Opens the window, and uploads each PATH to the current destination."));
   g_application_add_main_option (application, "version", 0, G_OPTION_FLAG_NONE, G_OPTION_ARG_NONE,
-                                 _("Show the version"), NULL);
+                                 _ ("Show the version"), NULL);
 }
 
 HoistApplication *

@@ -43,7 +43,7 @@ notify_if_unseen (
   notification = g_notification_new (title);
   g_notification_set_body (notification, body);
   if (offer_retry)
-    g_notification_add_button (notification, _("Retry"), "app.retry-all");
+    g_notification_add_button (notification, _ ("Retry"), "app.retry-all");
   g_application_send_notification (G_APPLICATION (self->application), id, notification);
 }
 
@@ -56,7 +56,7 @@ set_moving (HoistBackground *self, gboolean moving)
   self->moving = moving;
   if (moving)
     self->inhibit_cookie = gtk_application_inhibit (
-      self->application, NULL, GTK_APPLICATION_INHIBIT_SUSPEND, _("Uploading files"));
+      self->application, NULL, GTK_APPLICATION_INHIBIT_SUSPEND, _ ("Uploading files"));
   else if (self->inhibit_cookie != 0)
     gtk_application_uninhibit (self->application, self->inhibit_cookie);
 }
@@ -68,7 +68,7 @@ set_needs_user (HoistBackground *self, const HoistHold *hold)
     hold != NULL && (hold->kind == HOIST_HOLD_NEEDS_USER || hold->kind == HOIST_HOLD_METERED);
 
   if (needs_user && !self->needs_user)
-    notify_if_unseen (self, "hold", _("Upload on Hold"), hold->message, FALSE);
+    notify_if_unseen (self, "hold", _ ("Upload on Hold"), hold->message, FALSE);
   else if (!needs_user && self->needs_user)
     g_application_withdraw_notification (G_APPLICATION (self->application), "hold");
 
@@ -142,8 +142,8 @@ background_refused (gpointer user_data)
   HoistWindow *window = user_data;
 
   gtk_window_present (GTK_WINDOW (window));
-  hoist_window_warn (window, _("Hoist may not run in the background. Keep this window open, or "
-                               "allow it in the system’s settings."));
+  hoist_window_warn (window, _ ("Hoist may not run in the background. Keep this window open, or "
+                                "allow it in the system’s settings."));
 }
 
 static gboolean

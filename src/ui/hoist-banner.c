@@ -33,13 +33,13 @@ get_button_label (const HoistHold *hold)
   switch (hold->kind)
     {
     case HOIST_HOLD_METERED:
-      return _("Upload _Anyway");
+      return _ ("Upload _Anyway");
     case HOIST_HOLD_NEEDS_USER:
       return hoist_mend_get_label (hold);
     case HOIST_HOLD_STOPPED:
-      return _("_Retry All");
+      return _ ("_Retry All");
     default:
-      return _("_Try Now");
+      return _ ("_Try Now");
     }
 }
 
@@ -93,7 +93,7 @@ show_countdown (HoistBanner *self, gint64 next_try)
 
   if (left_ms <= 0)
     {
-      gtk_label_set_label (self->countdown, _("Trying again…"));
+      gtk_label_set_label (self->countdown, _ ("Trying again…"));
       return;
     }
 

@@ -145,7 +145,7 @@ create (HoistBrowse *self, GCancellable *cancellable, GError **error)
   if (entry != NULL && !entry->is_folder)
     {
       g_set_error (error, HOIST_ERROR, HOIST_ERROR_EXISTS,
-                   _("There is a file called “%s”. Choose another name."), name);
+                   _ ("There is a file called “%s”. Choose another name."), name);
       return FALSE;
     }
 
@@ -200,8 +200,8 @@ hoist_browse_run (gpointer browse, GCancellable *cancellable, GError **error)
   if (!features->can_list || !features->has_folders)
     {
       g_set_error_literal (error, HOIST_ERROR, HOIST_ERROR_FORBIDDEN,
-                           _("This server does not list its folders. Type the folder into the "
-                             "destination’s settings."));
+                           _ ("This server does not list its folders. Type the folder into the "
+                              "destination’s settings."));
       return;
     }
 

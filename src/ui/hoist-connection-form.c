@@ -71,20 +71,20 @@ on_notes_found (gpointer owner, gpointer data, const GError *error)
 {
   HoistConnectionForm *self = owner;
   Notes *notes = data;
-  const char *keeping = _("Passwords and keys are kept in your keyring.");
+  const char *keeping = _ ("Passwords and keys are kept in your keyring.");
 
   self->lacks_keyring = !notes->has_keyring;
   if (self->lacks_keyring)
-    keeping = _("There is no keyring, so passwords and keys are kept only until Hoist quits.");
+    keeping = _ ("There is no keyring, so passwords and keys are kept only until Hoist quits.");
   else if (self->is_saved)
-    keeping = _("Leave the last field empty to keep what is in your keyring.");
+    keeping = _ ("Leave the last field empty to keep what is in your keyring.");
   gtk_label_set_text (self->secret_note, keeping);
 
   gtk_widget_set_visible (GTK_WIDGET (self->profile_note), notes->profile_url != NULL);
   if (notes->profile_url != NULL)
     {
       g_autofree char *text =
-        g_strdup_printf (_("Your files and the secret will go to %s"), notes->profile_url);
+        g_strdup_printf (_ ("Your files and the secret will go to %s"), notes->profile_url);
 
       gtk_label_set_text (self->profile_note, text);
     }
@@ -147,14 +147,14 @@ on_profile_chosen (gpointer owner, const char *path)
 static void
 choose_profile (HoistConnectionForm *self)
 {
-  hoist_dialog_choose_file (GTK_WIDGET (self), _("Open Profile"), on_profile_chosen);
+  hoist_dialog_choose_file (GTK_WIDGET (self), _ ("Open Profile"), on_profile_chosen);
 }
 
 static void
 add_profile_button (HoistConnectionForm *self, AdwEntryRow *row)
 {
   GtkWidget *button =
-    hoist_dialog_new_icon_button ("document-open-symbolic", _("Choose a Profile"));
+    hoist_dialog_new_icon_button ("document-open-symbolic", _ ("Choose a Profile"));
 
   g_signal_connect_swapped (button, "clicked", G_CALLBACK (choose_profile), self);
   adw_entry_row_add_suffix (row, button);
@@ -168,10 +168,10 @@ new_row (HoistConnectionForm *self, HoistField field, const char *answer)
     field == HOIST_FIELD_SECRET ? adw_password_entry_row_new () : adw_entry_row_new ();
   GtkText *text = GTK_TEXT (gtk_editable_get_delegate (GTK_EDITABLE (row)));
   /* Translators: %s is the label of a field, such as “Region” */
-  g_autofree char *optional = g_strdup_printf (_("%s (Optional)"), _(question->label));
+  g_autofree char *optional = g_strdup_printf (_ ("%s (Optional)"), _ (question->label));
 
   adw_preferences_row_set_title (ADW_PREFERENCES_ROW (row),
-                                 question->optional ? optional : _(question->label));
+                                 question->optional ? optional : _ (question->label));
   gtk_text_set_input_hints (text, GTK_INPUT_HINT_NO_SPELLCHECK | GTK_INPUT_HINT_NO_EMOJI);
   gtk_editable_set_text (GTK_EDITABLE (row), answer != NULL ? answer : "");
   if (field == HOIST_FIELD_ADDRESS)
@@ -197,7 +197,7 @@ show_example (HoistConnectionForm *self)
 
   if (question->example != NULL)
     /* Translators: the label of a field, and something that could be typed into it */
-    text = g_strdup_printf (_("%s, for example: %s"), _(question->label), question->example);
+    text = g_strdup_printf (_ ("%s, for example: %s"), _ (question->label), question->example);
   gtk_label_set_text (self->example, text);
   gtk_widget_set_visible (GTK_WIDGET (self->example), text != NULL);
 }
@@ -229,7 +229,7 @@ hoist_connection_form_reset (HoistConnectionForm *self,
 
   gtk_widget_set_visible (self->browser_button, preset->signs_in_with_browser);
   adw_preferences_group_set_title (
-    self->credentials_group, preset->signs_in_with_browser ? _("Or Use an App Password") : "");
+    self->credentials_group, preset->signs_in_with_browser ? _ ("Or Use an App Password") : "");
   gtk_widget_set_visible (GTK_WIDGET (self->profile_note), FALSE);
   show_example (self);
   update_notes (self);

@@ -56,14 +56,14 @@ new_certificate_dialog (GtkWindow *parent, const HoistConfig *config, const char
 {
   gboolean changed = config->pinned_fingerprint != NULL;
   AdwMessageDialog *dialog = hoist_dialog_new_question (
-    parent, changed ? _("Certificate Has Changed") : _("Trust This Certificate?"), _("_Trust"));
+    parent, changed ? _ ("Certificate Has Changed") : _ ("Trust This Certificate?"), _ ("_Trust"));
   g_autofree char *server = name_server (config);
 
   adw_message_dialog_format_body (
     dialog,
-    _("The identity of %s cannot be verified, so someone may be listening in. Trust it only if "
-      "the server’s owner gives you the same SHA-256 fingerprint:"),
-       server);
+    _ ("The identity of %s cannot be verified, so someone may be listening in. Trust it only if "
+       "the server’s owner gives you the same SHA-256 fingerprint:"),
+    server);
   adw_message_dialog_set_extra_child (dialog, new_fingerprint_label (fingerprint));
   return dialog;
 }
@@ -88,22 +88,22 @@ hoist_consent_ask (GtkWindow *parent,
     }
   else if (g_error_matches (error, HOIST_ERROR, HOIST_ERROR_PLAIN_HTTP))
     {
-      dialog = hoist_dialog_new_question (parent, _("Connect Without Encryption?"),
-                                                     _("C_onnect Anyway"));
+      dialog = hoist_dialog_new_question (parent, _ ("Connect Without Encryption?"),
+                                          _ ("C_onnect Anyway"));
       adw_message_dialog_format_body (dialog,
-                                      _("Anyone on the network could read your password and the "
-                                        "files that you send to %s. Use an https address if the "
-                                        "server has one."),
-                                         server);
+                                      _ ("Anyone on the network could read your password and the "
+                                         "files that you send to %s. Use an https address if the "
+                                         "server has one."),
+                                      server);
       consenting->allow_plain_http = TRUE;
     }
   else if (g_error_matches (error, HOIST_ERROR, HOIST_ERROR_MAY_REPLACE))
     {
-      dialog = hoist_dialog_new_question (parent, _("Allow Files to Be Replaced?"), _("_Allow"));
+      dialog = hoist_dialog_new_question (parent, _ ("Allow Files to Be Replaced?"), _ ("_Allow"));
       adw_message_dialog_format_body (dialog,
-                                      _("“%s” replaces a file when one of the same name arrives, "
-                                        "and Hoist cannot check for that first."),
-                                         config->name);
+                                      _ ("“%s” replaces a file when one of the same name arrives, "
+                                         "and Hoist cannot check for that first."),
+                                      config->name);
       consenting->allow_blind_replace = TRUE;
     }
   else

@@ -31,7 +31,7 @@ describe_place (const HoistConfig *config)
   const char *scheme_end = strstr (location, "://");
 
   if (config->kind == HOIST_KIND_TRY_OUT)
-    return g_strdup (_("Stays on this computer"));
+    return g_strdup (_ ("Stays on this computer"));
 
   return g_build_path ("/", scheme_end != NULL ? scheme_end + strlen ("://") : location,
                        config->folder, NULL);
@@ -74,7 +74,7 @@ add_row (HoistDestinationChooser *self, const HoistConfig *config, const HoistCo
   gtk_box_append (GTK_BOX (row), new_choice (config, g_strcmp0 (config->id, current->id) == 0));
   if (config->id != NULL)
     {
-      g_autofree char *name = g_strdup_printf (_("Edit “%s”"), config->name);
+      g_autofree char *name = g_strdup_printf (_ ("Edit “%s”"), config->name);
       GtkWidget *edit = hoist_dialog_new_icon_button ("emblem-system-symbolic", name);
 
       gtk_actionable_set_action_target (GTK_ACTIONABLE (edit), "s", config->id);
@@ -89,7 +89,7 @@ show_current (HoistDestinationChooser *self, const HoistConfig *current)
 {
   gboolean is_local = current->kind == HOIST_KIND_TRY_OUT;
   g_autofree char *place = g_build_path ("/", current->name, current->folder, NULL);
-  g_autofree char *name = g_strdup_printf (_("Destination: %s"), place);
+  g_autofree char *name = g_strdup_printf (_ ("Destination: %s"), place);
 
   gtk_label_set_text (self->label, place);
   gtk_image_set_from_icon_name (self->icon,
@@ -158,8 +158,8 @@ static void
 on_folder_stored (gpointer owner, const HoistSaveResult *result)
 {
   if (result->error != NULL)
-    hoist_dialog_tell (GTK_WINDOW (gtk_widget_get_root (owner)), _("Cannot Change Folder"),
-                                                                    result->error->message);
+    hoist_dialog_tell (GTK_WINDOW (gtk_widget_get_root (owner)), _ ("Cannot Change Folder"),
+                       result->error->message);
 }
 
 static void

@@ -82,25 +82,25 @@ static void
 show_step (HoistDestinationEditor *self, Step step)
 {
   static const char *const submit_labels[] = {
-    [STEP_PROVIDERS] = N_("C_onnect"), [STEP_CONNECTION] = N_("C_onnect"),
-                                                                [STEP_DETAILS] = N_("_Add"),       [STEP_EDIT] = N_("_Save"),
-                                                                                                                      [STEP_MEND] = N_("C_onnect"),
-                                                                                                                      };
+    [STEP_PROVIDERS] = N_ ("C_onnect"), [STEP_CONNECTION] = N_ ("C_onnect"),
+    [STEP_DETAILS] = N_ ("_Add"),       [STEP_EDIT] = N_ ("_Save"),
+    [STEP_MEND] = N_ ("C_onnect"),
+  };
   GtkWidget *page = step == STEP_PROVIDERS ? self->providers_page : self->form_page;
   gboolean can_go_back = step == STEP_DETAILS || (step == STEP_CONNECTION && self->base == NULL);
-  const char *title = _("Add Destination");
+  const char *title = _ ("Add Destination");
 
   if (step == STEP_CONNECTION)
-    title = _(self->preset->title);
+    title = _ (self->preset->title);
   else if (step == STEP_EDIT)
-    title = _("Edit Destination");
+    title = _ ("Edit Destination");
   else if (step == STEP_MEND)
     title = self->base->name;
 
   self->step = step;
   self->in_browser = FALSE;
   gtk_window_set_title (GTK_WINDOW (self), title);
-  gtk_button_set_label (self->submit_button, _(submit_labels[step]));
+  gtk_button_set_label (self->submit_button, _ (submit_labels[step]));
   gtk_widget_set_visible (GTK_WIDGET (self->submit_button), step != STEP_PROVIDERS);
   gtk_widget_set_visible (self->cancel_button, !can_go_back);
   gtk_widget_set_visible (self->details_group, step == STEP_DETAILS || step == STEP_EDIT);
@@ -300,7 +300,7 @@ report_success (HoistDestinationEditor *self, const HoistConfig *config)
 {
   if (self->step == STEP_CONNECTION)
     show_step (self, STEP_DETAILS);
-  show_message (self, _("The connection works."), "success");
+  show_message (self, _ ("The connection works."), "success");
 }
 
 static void
@@ -339,10 +339,9 @@ on_saved (gpointer owner, const HoistSaveResult *result)
 
   gtk_window_destroy (GTK_WINDOW (self));
   if (!result->secret_lasts && hoist_connection_form_promises_keyring (self->form))
-    hoist_dialog_tell (
-      parent, _("Not Saved in the Keyring"),
-                 _("The keyring did not take the password or key, so it is kept only until "
-                         "Hoist quits. Unlock the keyring and enter it again to keep it."));
+    hoist_dialog_tell (parent, _ ("Not Saved in the Keyring"),
+                       _ ("The keyring did not take the password or key, so it is kept only until "
+                          "Hoist quits. Unlock the keyring and enter it again to keep it."));
 }
 
 static void
@@ -383,11 +382,11 @@ remove_action (GtkWidget *widget, const char *name, GVariant *parameter)
 {
   HoistDestinationEditor *self = HOIST_DESTINATION_EDITOR (widget);
   AdwMessageDialog *dialog =
-    hoist_dialog_new_question (GTK_WINDOW (self), _("Remove Destination?"), _("_Remove"));
+    hoist_dialog_new_question (GTK_WINDOW (self), _ ("Remove Destination?"), _ ("_Remove"));
 
   adw_message_dialog_format_body (
-    dialog, _("Hoist forgets “%s” and its password. Files on the server stay where they are."),
-               self->base->name);
+    dialog, _ ("Hoist forgets “%s” and its password. Files on the server stay where they are."),
+    self->base->name);
   g_signal_connect_object (dialog, "response::agree", G_CALLBACK (on_removal_confirmed), self,
                            G_CONNECT_SWAPPED);
   gtk_window_present (GTK_WINDOW (dialog));
@@ -440,7 +439,7 @@ add_providers (HoistDestinationEditor *self)
 
   for (const HoistPreset *preset = presets; preset < presets + count; preset++)
     {
-      GtkWidget *row = hoist_dialog_new_link_row (_(preset->title), _(preset->summary));
+      GtkWidget *row = hoist_dialog_new_link_row (_ (preset->title), _ (preset->summary));
 
       g_object_set_data (G_OBJECT (row), "preset", (gpointer) preset);
       g_signal_connect_swapped (row, "activated", G_CALLBACK (on_provider_activated), self);

@@ -118,7 +118,7 @@ hoist_dialog_tell (GtkWindow *parent, const char *heading, const char *body)
 {
   GtkWidget *dialog = adw_message_dialog_new (parent, heading, body);
 
-  adw_message_dialog_add_response (ADW_MESSAGE_DIALOG (dialog), "close", _("_Close"));
+  adw_message_dialog_add_response (ADW_MESSAGE_DIALOG (dialog), "close", _ ("_Close"));
   gtk_window_present (GTK_WINDOW (dialog));
 }
 
@@ -127,7 +127,7 @@ hoist_dialog_new_question (GtkWindow *parent, const char *heading, const char *y
 {
   AdwMessageDialog *dialog = ADW_MESSAGE_DIALOG (adw_message_dialog_new (parent, heading, NULL));
 
-  adw_message_dialog_add_responses (dialog, "cancel", _("_Cancel"), "agree", yes, NULL);
+  adw_message_dialog_add_responses (dialog, "cancel", _ ("_Cancel"), "agree", yes, NULL);
   adw_message_dialog_set_response_appearance (dialog, "agree", ADW_RESPONSE_DESTRUCTIVE);
   adw_message_dialog_set_default_response (dialog, "cancel");
   adw_message_dialog_set_close_response (dialog, "cancel");

@@ -54,7 +54,7 @@ on_browsed (gpointer owner, gpointer data, const GError *error)
 
   if (error != NULL && browse->new_name != NULL)
     {
-      hoist_dialog_tell (GTK_WINDOW (self), _("Cannot Create Folder"), error->message);
+      hoist_dialog_tell (GTK_WINDOW (self), _ ("Cannot Create Folder"), error->message);
       reload (self);
       return;
     }
@@ -149,7 +149,7 @@ on_name_changed (GtkEditable *entry, AdwMessageDialog *dialog)
   adw_message_dialog_set_response_enabled (dialog, "agree", is_one_name);
   adw_message_dialog_set_body (dialog, is_one_name || g_strcmp0 (name, "") == 0
                                          ? ""
-                                         : _("A name cannot be “..” or have a “/” in it."));
+                                         : _ ("A name cannot be “..” or have a “/” in it."));
 }
 
 static void
@@ -164,11 +164,11 @@ static void
 new_action (GtkWidget *widget, const char *name, GVariant *parameter)
 {
   AdwMessageDialog *dialog =
-    hoist_dialog_new_question (GTK_WINDOW (widget), _("New Folder"), _("C_reate"));
+    hoist_dialog_new_question (GTK_WINDOW (widget), _ ("New Folder"), _ ("C_reate"));
   GtkWidget *entry = g_object_new (GTK_TYPE_ENTRY, "activates-default", TRUE, NULL);
 
   gtk_accessible_update_property (GTK_ACCESSIBLE (entry), GTK_ACCESSIBLE_PROPERTY_LABEL,
-                                  _("Folder Name"), -1);
+                                  _ ("Folder Name"), -1);
   adw_message_dialog_set_extra_child (dialog, entry);
   adw_message_dialog_set_response_appearance (dialog, "agree", ADW_RESPONSE_SUGGESTED);
   adw_message_dialog_set_response_enabled (dialog, "agree", FALSE);

@@ -30,10 +30,10 @@ hoist_show_about (GtkWindow *parent)
   adw_about_window_set_application_name (about, "Hoist");
   adw_about_window_set_application_icon (about, APP_ID);
   adw_about_window_set_version (about, PACKAGE_VERSION);
-  adw_about_window_set_developer_name (about, _("The Hoist contributors"));
+  adw_about_window_set_developer_name (about, _ ("The Hoist contributors"));
   adw_about_window_set_license_type (about, GTK_LICENSE_MIT_X11);
   /* Translators: say who or what made the translation */
-  adw_about_window_set_translator_credits (about, _("translator-credits"));
+  adw_about_window_set_translator_credits (about, _ ("translator-credits"));
   adw_about_window_set_debug_info (about, versions);
 
   gtk_window_set_transient_for (GTK_WINDOW (about), parent);

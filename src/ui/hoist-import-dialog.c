@@ -87,7 +87,7 @@ on_searched (gpointer owner, gpointer data, const GError *error)
 
   if (error != NULL)
     {
-      hoist_dialog_tell (GTK_WINDOW (self), _("Cannot Import From This File"), error->message);
+      hoist_dialog_tell (GTK_WINDOW (self), _ ("Cannot Import From This File"), error->message);
       return;
     }
 
@@ -115,7 +115,7 @@ start_search (gpointer self, const char *path)
 static void
 choose_file (GtkWidget *self)
 {
-  hoist_dialog_choose_file (self, _("Open rclone.conf"), start_search);
+  hoist_dialog_choose_file (self, _ ("Open rclone.conf"), start_search);
 }
 
 void

@@ -22,14 +22,14 @@ offer_read (GObject *source, GAsyncResult *result, gpointer user_data)
   if (files->len == 0)
     {
       hoist_window_tell (window, GDK_IS_CLIPBOARD (source)
-                         ? _("Copy files or folders first, then paste them here")
-                         : _("No files arrived. Try Choose Folder instead."));
+                                   ? _ ("Copy files or folders first, then paste them here")
+                                   : _ ("No files arrived. Try Choose Folder instead."));
       return;
     }
 
   if (!chosen && hoist_offer_is_portal_view (files->pdata[0]))
-    hoist_window_warn (window, _("Hoist can read these files only until you log out. For a longer "
-                                 "upload, add them with Choose Folder or Choose Files."));
+    hoist_window_warn (window, _ ("Hoist can read these files only until you log out. For a longer "
+                                  "upload, add them with Choose Folder or Choose Files."));
 
   g_application_open (G_APPLICATION (application), (GFile **) files->pdata, (int) files->len, "");
 }
@@ -95,9 +95,9 @@ void
 hoist_intake_choose (HoistWindow *window, GtkFileChooserAction action)
 {
   const char *title =
-    action == GTK_FILE_CHOOSER_ACTION_OPEN ? _("Choose Files") : _("Choose Folder");
+    action == GTK_FILE_CHOOSER_ACTION_OPEN ? _ ("Choose Files") : _ ("Choose Folder");
   GtkFileChooserNative *native =
-    gtk_file_chooser_native_new (title, GTK_WINDOW (window), action, _("_Upload"), NULL);
+    gtk_file_chooser_native_new (title, GTK_WINDOW (window), action, _ ("_Upload"), NULL);
 
   gtk_file_chooser_set_select_multiple (GTK_FILE_CHOOSER (native), TRUE);
   gtk_native_dialog_set_modal (GTK_NATIVE_DIALOG (native), TRUE);

@@ -22,18 +22,18 @@ const char *
 hoist_mend_get_label (const HoistHold *hold)
 {
   if (!is_mended_by_editing (hold))
-    return _("_Try Again");
+    return _ ("_Try Again");
 
   switch (hold->error->code)
     {
     case HOIST_ERROR_SIGN_IN:
-      return _("_Sign In…");
+      return _ ("_Sign In…");
     case HOIST_ERROR_CERTIFICATE:
     case HOIST_ERROR_PLAIN_HTTP:
     case HOIST_ERROR_MAY_REPLACE:
-      return _("Re_view…");
+      return _ ("Re_view…");
     default:
-      return _("_Edit…");
+      return _ ("_Edit…");
     }
 }
 

@@ -67,7 +67,7 @@ hoist_portal_request_background (void (*refused) (gpointer object), gpointer obj
 
   call (bus, "RequestBackground",
         g_variant_new_parsed ("('', {'reason': <%s>})",
-                              _("Finish uploads after the window is closed")));
+                              _ ("Finish uploads after the window is closed")));
 }
 
 void

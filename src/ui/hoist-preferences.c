@@ -25,10 +25,9 @@ static const struct
   const char *key;
   const char *zero; /* the word to show for 0 */
 } controls[] = {
-  { "pause-on-metered", NULL },     { "limit-speed", NULL },
-  { "speed-limit", NULL },          { "max-failed", N_("Never") },
-  { "stop-on-folder-error", NULL }, { "parallel", N_("Auto") },
-  { "start-interval", NULL },       { "folders-block-all", NULL },
+  { "pause-on-metered", NULL },   { "limit-speed", NULL },          { "speed-limit", NULL },
+  { "max-failed", N_ ("Never") }, { "stop-on-folder-error", NULL }, { "parallel", N_ ("Auto") },
+  { "start-interval", NULL },     { "folders-block-all", NULL },
 };
 
 static void
@@ -74,7 +73,7 @@ remove_pattern (AdwPreferencesRow *row)
 static GtkWidget *
 new_pattern_row (const char *pattern)
 {
-  g_autofree char *name = g_strdup_printf (_("Remove “%s”"), pattern);
+  g_autofree char *name = g_strdup_printf (_ ("Remove “%s”"), pattern);
   GtkWidget *button = hoist_dialog_new_icon_button ("user-trash-symbolic", name);
   GtkWidget *row = g_object_new (ADW_TYPE_ACTION_ROW, "use-markup", FALSE, NULL);
 
@@ -103,7 +102,7 @@ show_zero_as_word (GtkSpinButton *button, const char *word)
   if (gtk_spin_button_get_value_as_int (button) != 0)
     return FALSE;
 
-  gtk_editable_set_text (GTK_EDITABLE (button), _(word));
+  gtk_editable_set_text (GTK_EDITABLE (button), _ (word));
   return TRUE;
 }
 

@@ -39,7 +39,7 @@ take_text (GtkLabel *label, char *text)
 static void
 show_paused (HoistProgress *self, gboolean paused)
 {
-  const char *verb = paused ? _("Resume") : _("Pause");
+  const char *verb = paused ? _ ("Resume") : _ ("Pause");
 
   if (g_strcmp0 (verb, gtk_widget_get_tooltip_text (GTK_WIDGET (self->pause))) == 0)
     return;
@@ -67,10 +67,10 @@ show_progress (HoistProgress *self, const HoistTotals *totals)
                               totals->files_done, totals->files));
   take_text (self->bytes, hoist_summary_dup_bytes (totals->bytes_done, totals->bytes));
   /* Translators: a speed, such as “3.4 MB/s”. */
-  take_text (self->speed, moving ? g_strdup_printf (_("%s/s"), speed) : g_strdup (""));
+  take_text (self->speed, moving ? g_strdup_printf (_ ("%s/s"), speed) : g_strdup (""));
 
   if (moving && totals->scanning)
-    gtk_label_set_label (self->time_left, _("Still counting…"));
+    gtk_label_set_label (self->time_left, _ ("Still counting…"));
   else
     take_text (self->time_left, hoist_summary_dup_time_left (moving ? totals->seconds_left : -1));
 }

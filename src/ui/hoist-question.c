@@ -50,13 +50,12 @@ hoist_ask_about_conflicts (GtkWindow *parent, HoistUploader *uploader)
     g_strdup_printf (ngettext ("%'u Name Is Taken", "%'u Names Are Taken", count), count);
   AdwMessageDialog *dialog = new_dialog (
     parent, heading,
-    _("The destination holds something else under the same name. Keeping both gives your file a "
-      "new name there. Replacing cannot be undone."),
-       _("_Cancel"));
+    _ ("The destination holds something else under the same name. Keeping both gives your file a "
+       "new name there. Replacing cannot be undone."),
+    _ ("_Cancel"));
 
-  adw_message_dialog_add_responses (
-    dialog, "skip",
-    _("_Skip All"), "keep-both", _("_Keep Both for All"), "replace", _("_Replace All"), NULL);
+  adw_message_dialog_add_responses (dialog, "skip", _ ("_Skip All"), "keep-both",
+                                    _ ("_Keep Both for All"), "replace", _ ("_Replace All"), NULL);
   adw_message_dialog_set_response_appearance (dialog, "replace", ADW_RESPONSE_DESTRUCTIVE);
   g_signal_connect_object (dialog, "response", G_CALLBACK (conflicts_answered), uploader,
                            G_CONNECT_SWAPPED);
@@ -90,12 +89,12 @@ hoist_show_failure (GtkWindow *parent, HoistItem *item)
     g_object_new (GTK_TYPE_LABEL, "label", text, "selectable", TRUE, "wrap", TRUE, "wrap-mode",
                   PANGO_WRAP_WORD_CHAR, "xalign", 0.0, "yalign", 0.0, "focusable", FALSE, NULL);
 
-  dialog = new_dialog (parent, _("Details"), NULL, _("_Close"));
+  dialog = new_dialog (parent, _ ("Details"), NULL, _ ("_Close"));
   adw_message_dialog_set_extra_child (
     dialog, g_object_new (GTK_TYPE_SCROLLED_WINDOW, "child", label, "hscrollbar-policy",
                           GTK_POLICY_NEVER, "height-request", 200, "css-classes",
                           (const char *[]){ "card", "details", NULL }, NULL));
-  adw_message_dialog_add_response (dialog, "copy", _("C_opy"));
+  adw_message_dialog_add_response (dialog, "copy", _ ("C_opy"));
   g_signal_connect_object (dialog, "response::copy", G_CALLBACK (copy_details), label,
                            G_CONNECT_SWAPPED);
   gtk_window_present (GTK_WINDOW (dialog));

@@ -12,11 +12,11 @@ static const struct
   const char *icon_name;
   const char *when_empty;
 } queues[HOIST_N_JOB_STATES] = {
-  { "ready", N_("Ready"), "view-list-symbolic", N_("Nothing Is Waiting") },
-    { "running", N_("Running"), APP_ID "-symbolic", N_("Nothing Is Being Sent") },
-      { "completed", N_("Completed"), "object-select-symbolic", N_("Nothing Has Arrived Yet") },
-        { "failed", N_("Failed"), "object-select-symbolic", N_("Nothing Has Failed") },
-        };
+  { "ready", N_ ("Ready"), "view-list-symbolic", N_ ("Nothing Is Waiting") },
+  { "running", N_ ("Running"), APP_ID "-symbolic", N_ ("Nothing Is Being Sent") },
+  { "completed", N_ ("Completed"), "object-select-symbolic", N_ ("Nothing Has Arrived Yet") },
+  { "failed", N_ ("Failed"), "object-select-symbolic", N_ ("Nothing Has Failed") },
+};
 
 struct _HoistQueuePage
 {
@@ -70,7 +70,7 @@ hoist_queue_page_update (HoistQueuePage *self, const HoistTotals *totals, gboole
   gtk_widget_set_visible (self->conflicts, totals->conflicts > 0);
   adw_status_page_set_icon_name (self->placeholder, icon_name);
   adw_status_page_set_title (self->placeholder,
-                             searching ? _("No Results") : _(queues[self->queue].when_empty));
+                             searching ? _ ("No Results") : _ (queues[self->queue].when_empty));
   gtk_widget_set_visible (GTK_WIDGET (self->placeholder), count == 0);
   gtk_widget_set_visible (self->content, count > 0);
 }
@@ -159,8 +159,8 @@ hoist_queue_page_new (HoistUploader *uploader, HoistJobState queue)
 
   gtk_list_view_set_factory (self->list, factory);
   gtk_accessible_update_property (GTK_ACCESSIBLE (self->list), GTK_ACCESSIBLE_PROPERTY_LABEL,
-                                  _(queues[queue].title), -1);
-  gtk_label_set_label (self->title, _(queues[queue].title));
+                                  _ (queues[queue].title), -1);
+  gtk_label_set_label (self->title, _ (queues[queue].title));
   gtk_actionable_set_action_target (GTK_ACTIONABLE (self->tab), "s", queues[queue].id);
   gtk_actionable_set_action_name (GTK_ACTIONABLE (self->tab), "win.queue");
   gtk_widget_set_visible (self->tools, queue == HOIST_JOB_COMPLETED || queue == HOIST_JOB_FAILED);

@@ -33,7 +33,7 @@ static void
 report_fail (Report *report, GError *error)
 {
   g_autofree char *message =
-    g_strdup_printf (_("The report could not be saved: %s"), error->message);
+    g_strdup_printf (_ ("The report could not be saved: %s"), error->message);
   g_autoptr (GCancellable) cancelled = g_cancellable_new ();
 
   /* Closing with a cancelled cancellable keeps the file that was to be replaced. */
@@ -58,7 +58,7 @@ closed (GObject *source, GAsyncResult *result, gpointer user_data)
       return;
     }
 
-  hoist_window_tell (report->window, _("Report saved"));
+  hoist_window_tell (report->window, _ ("Report saved"));
   report_free (report);
 }
 
@@ -139,8 +139,8 @@ hoist_report_save (HoistWindow *window, HoistUploader *uploader)
   report->window = g_object_ref (window);
   report->uploader = g_object_ref (uploader);
   report->lines = g_string_new (NULL);
-  report->chooser = gtk_file_chooser_native_new (_("Save Report"), GTK_WINDOW (window),
-                                                    GTK_FILE_CHOOSER_ACTION_SAVE, NULL, NULL);
+  report->chooser = gtk_file_chooser_native_new (_ ("Save Report"), GTK_WINDOW (window),
+                                                 GTK_FILE_CHOOSER_ACTION_SAVE, NULL, NULL);
 
   gtk_file_chooser_set_current_name (GTK_FILE_CHOOSER (report->chooser), name);
   gtk_native_dialog_set_modal (GTK_NATIVE_DIALOG (report->chooser), TRUE);

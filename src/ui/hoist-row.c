@@ -219,7 +219,7 @@ copy_url (HoistRow *self)
     return;
 
   gdk_clipboard_set_text (gtk_widget_get_clipboard (GTK_WIDGET (self)), url);
-  hoist_window_tell (HOIST_WINDOW (get_window (self)), _("URL copied"));
+  hoist_window_tell (HOIST_WINDOW (get_window (self)), _ ("URL copied"));
 }
 
 static void

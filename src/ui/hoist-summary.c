@@ -17,16 +17,16 @@ hoist_summary_get_title (HoistUploader *uploader)
   if (hoist_uploader_is_active (uploader))
     {
       if (hold != NULL && hold->kind == HOIST_HOLD_PAUSED)
-        return _("Paused");
+        return _ ("Paused");
 
-      return hold != NULL && !hoist_uploader_is_moving (uploader) ? _("Waiting") : _("Uploading");
+      return hold != NULL && !hoist_uploader_is_moving (uploader) ? _ ("Waiting") : _ ("Uploading");
     }
 
   if (failed > 0 && failed == totals.cancelled)
-    return _("Upload Cancelled");
+    return _ ("Upload Cancelled");
 
-  return failed + totals.tally[HOIST_TALLY_LEFT] > 0 ? _("Upload Incomplete")
-                                                     : _("Upload Finished");
+  return failed + totals.tally[HOIST_TALLY_LEFT] > 0 ? _ ("Upload Incomplete")
+                                                     : _ ("Upload Finished");
 }
 
 double
@@ -44,8 +44,8 @@ hoist_summary_dup_status (HoistUploader *uploader)
   HoistTotals totals = hoist_uploader_get_totals (uploader);
 
   /* Translators: %s is “Uploading” or “Waiting”. */
-  return g_strdup_printf (_("%s, %d%% done"), hoist_summary_get_title (uploader),
-                             (int) (hoist_summary_get_fraction (&totals) * 100));
+  return g_strdup_printf (_ ("%s, %d%% done"), hoist_summary_get_title (uploader),
+                          (int) (hoist_summary_get_fraction (&totals) * 100));
 }
 
 G_GNUC_PRINTF (3, 4)
@@ -106,7 +106,7 @@ hoist_summary_dup_bytes (goffset done, goffset total)
   g_autofree char *total_text = g_format_size (total);
 
   /* Translators: two sizes, as in “1.2 MB of 3.4 MB”. */
-  return g_strdup_printf (_("%s of %s"), done_text, total_text);
+  return g_strdup_printf (_ ("%s of %s"), done_text, total_text);
 }
 
 char *

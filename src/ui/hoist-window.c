@@ -180,10 +180,10 @@ destination_changed (HoistWindow *self)
   if (*config->folder != '\0')
     /* Translators: a folder, then the name of a destination. */
     text =
-      g_strdup_printf (_("They will be uploaded to “%s” on %s"), config->folder, config->name);
+      g_strdup_printf (_ ("They will be uploaded to “%s” on %s"), config->folder, config->name);
   else
     /* Translators: %s is the name of a destination. */
-    text = g_strdup_printf (_("They will be uploaded to %s"), config->name);
+    text = g_strdup_printf (_ ("They will be uploaded to %s"), config->name);
 
   gtk_label_set_label (self->leads_to, text);
   gtk_label_set_label (self->drop_leads_to, text);
@@ -289,12 +289,11 @@ discard_confirmed (HoistUploader *uploader)
 static void
 discard_failed (GtkWidget *widget, const char *name, GVariant *parameter)
 {
-  hoist_ask_to_confirm (GTK_WINDOW (widget),
-                        _("Discard Failed Uploads?"),
-                           _("They leave the list without being uploaded, as does anything that "
-                          "waits for a failed folder. Your own files are not touched."),
-                              _("_Discard"), G_CALLBACK (discard_confirmed),
-                                 HOIST_WINDOW (widget)->uploader);
+  hoist_ask_to_confirm (GTK_WINDOW (widget), _ ("Discard Failed Uploads?"),
+                        _ ("They leave the list without being uploaded, as does anything that "
+                           "waits for a failed folder. Your own files are not touched."),
+                        _ ("_Discard"), G_CALLBACK (discard_confirmed),
+                        HOIST_WINDOW (widget)->uploader);
 }
 
 static void

@@ -67,7 +67,7 @@ _hoist_channel_run_attempt (gpointer data, gpointer unused)
   if (attempt->work.link != NULL)
     attempt->run (&attempt->work, &attempt->error);
   else
-    g_set_error_literal (&attempt->error, G_IO_ERROR, G_IO_ERROR_CANCELLED, _("Cancelled"));
+    g_set_error_literal (&attempt->error, G_IO_ERROR, G_IO_ERROR_CANCELLED, _ ("Cancelled"));
   g_idle_add_full (G_PRIORITY_DEFAULT, on_attempt_ended, attempt, NULL);
 }
 
@@ -323,7 +323,7 @@ end_check (HoistChannel *self, Attempt *attempt)
     return;
 
   attempt->entry->branch->last_check_us = g_get_monotonic_time () - attempt->started_at;
-  g_prefix_error (&attempt->error, "%s ", _("Sent, but it could not be checked."));
+  g_prefix_error (&attempt->error, "%s ", _ ("Sent, but it could not be checked."));
   attempt->chore->error = g_steal_pointer (&attempt->error);
   book_check (self, attempt->task, attempt->chore);
 }
@@ -364,7 +364,8 @@ end_sweep (HoistChannel *self, Attempt *attempt)
     drop->has_strays = attempt->error != NULL;
   if (attempt->entry == drop->root && drop->has_strays)
     g_signal_emit_by_name (self, "notice",
-                           _("Parts of an unfinished file could not be removed from the server. Hoist tries again when it next resumes."));
+                           _ ("Parts of an unfinished file could not be removed from the server. "
+                              "Hoist tries again when it next resumes."));
   drop->left--;
   _hoist_channel_settle_drop (self, drop);
   finish_chore (self, attempt->task, attempt->chore);

@@ -319,10 +319,11 @@ get_stop (HoistChannel *self, HoistHold *hold)
 
   g_object_get (self->scheduler, "max-failed", &limit, NULL);
   g_free (self->stop_message);
-  self->stop_message = stop == HOIST_STOP_BLOCKING_ERROR
-    ? g_strdup (_("Stopped because a folder could not be created"))
-    : g_strdup_printf (ngettext ("Stopped after %u failure", "Stopped after %u failures", limit),
-                       limit);
+  self->stop_message =
+    stop == HOIST_STOP_BLOCKING_ERROR
+      ? g_strdup (_ ("Stopped because a folder could not be created"))
+      : g_strdup_printf (ngettext ("Stopped after %u failure", "Stopped after %u failures", limit),
+                         limit);
   *hold = (HoistHold){
     .kind = HOIST_HOLD_STOPPED,
     .message = self->stop_message,

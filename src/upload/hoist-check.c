@@ -32,7 +32,7 @@ judge (HoistWork *work, HoistPlace *place, HoistSent *sent, const HoistRemote *r
     {
       g_set_error_literal (
         &sent->error, HOIST_ERROR, HOIST_ERROR_MISMATCH,
-        _("The server accepted the file, but does not have it. Retry to send it again"));
+        _ ("The server accepted the file, but does not have it. Retry to send it again"));
       return;
     }
 
@@ -43,8 +43,8 @@ judge (HoistWork *work, HoistPlace *place, HoistSent *sent, const HoistRemote *r
       g_autofree char *stored = g_format_size_full (remote->size, G_FORMAT_SIZE_LONG_FORMAT);
 
       g_set_error (&sent->error, HOIST_ERROR, HOIST_ERROR_MISMATCH,
-                   _("The server stored a file of another size, %s. Retry to send it again"),
-                      stored);
+                   _ ("The server stored a file of another size, %s. Retry to send it again"),
+                   stored);
       /* Unless it still bears our mark, it may be somebody's edit, and Retry will ask. */
       if (sent->version != NULL ? g_strcmp0 (sent->version, remote->version) != 0
                                 : sent->mtime != remote->mtime)

@@ -100,9 +100,9 @@ set_aside (HoistDatabase *self)
     g_strdup_printf ("%s.damaged-%" G_GINT64_FORMAT, self->path, g_get_real_time ());
   g_autofree char *shown = g_filename_display_name (aside);
   g_autofree char *message = g_strdup_printf (
-    _("The list of uploads was damaged, and has been set aside as %s. Add unfinished uploads "
-      "again: files that have arrived are not sent twice."),
-       shown);
+    _ ("The list of uploads was damaged, and has been set aside as %s. Add unfinished uploads "
+       "again: files that have arrived are not sent twice."),
+    shown);
 
   for (gsize i = 0; i < G_N_ELEMENTS (suffixes); i++)
     {
@@ -118,9 +118,9 @@ static void
 give_up (HoistDatabase *self, const char *reason)
 {
   g_autofree char *message = g_strdup_printf (
-    _("The list of uploads cannot be saved (%s). Uploads go on, but if Hoist stops before they "
-      "end, add them again."),
-       reason);
+    _ ("The list of uploads cannot be saved (%s). Uploads go on, but if Hoist stops before they "
+       "end, add them again."),
+    reason);
 
   self->broken = TRUE;
   self->notice (message, self->notice_data);
@@ -186,7 +186,7 @@ open_or_replace (HoistDatabase *self)
     }
 
   if (version > FORMAT_VERSION)
-    give_up (self, _("it belongs to a newer version of Hoist"));
+    give_up (self, _ ("it belongs to a newer version of Hoist"));
   if (!check (self, status) || self->broken)
     close_file (self);
 }

@@ -193,11 +193,11 @@ meet_conflict (HoistTransfer *self, const HoistRemote *remote, gboolean sibling,
 
   /* A choice for the whole drop is about the server's files, not about the drop's own. */
   if (sibling && work->entry->choice != HOIST_CHOICE_REPLACE_SIBLING)
-    return fail_with_conflict (self, _("Another file of this upload has the same name"),
-                                        HOIST_REPLACE_SINGLY, error);
+    return fail_with_conflict (self, _ ("Another file of this upload has the same name"),
+                               HOIST_REPLACE_SINGLY, error);
   if (work->choice != HOIST_CONFLICT_REPLACE || !work->link->features->can_replace)
-    return fail_with_conflict (self, _("The server has a different file of this name"),
-                                        HOIST_REPLACE_ANY_TIME, error);
+    return fail_with_conflict (self, _ ("The server has a different file of this name"),
+                               HOIST_REPLACE_ANY_TIME, error);
 
   self->target.replace = TRUE;
   self->target.known_id = remote != NULL ? remote->id : NULL;
@@ -234,8 +234,8 @@ store_after_look (HoistTransfer *self, GError **error)
   if (remote == NULL)
     return send_file (self, error);
   if (remote->is_folder)
-    return fail_with_conflict (self, _("The server has a folder of this name"),
-                                        HOIST_REPLACE_NEVER, error);
+    return fail_with_conflict (self, _ ("The server has a folder of this name"),
+                               HOIST_REPLACE_NEVER, error);
 
   record = hoist_transfer_get_record (self, HOIST_SLOT_NAME);
   if (!hoist_transfer_match (self, remote, record, &match, error))

@@ -248,7 +248,7 @@ read_failure (HoistRow *row)
 
   if (code == HOIST_CODE_CANCELLED || message == NULL)
     return (HoistFailure){ .error = g_error_new_literal (G_IO_ERROR, G_IO_ERROR_CANCELLED,
-                                                         _("Cancelled")) };
+                                                         _ ("Cancelled")) };
 
   /* An earlier run's failures do not count towards stopping this one. */
   return (HoistFailure){ .error = g_error_new_literal (HOIST_ERROR, code, message),

@@ -18,42 +18,25 @@ static const struct
   const char *key;
   const char *text;
 } results[] = {
-  [HOIST_RESULT_SENT] = {
-    "sent", N_("Sent, not checked yet") },
-    [HOIST_RESULT_ACCEPTED] = {
-      "accepted", N_("Accepted by the server, which tells no more") },
-      [HOIST_RESULT_SIZE_CHECKED] = {
-        "size-checked", N_("Uploaded, size checked") },
-        [HOIST_RESULT_HASH_CHECKED] = {
-          "hash-checked", N_("Uploaded, checksum verified") },
-          [HOIST_RESULT_FOLDER_MADE] = {
-            "folder-made", N_("Folder created") },
-            [HOIST_RESULT_FOLDER_FOUND] = {
-              "folder-found", N_("Folder already there") },
-              [HOIST_RESULT_SAME_HASH] = {
-                "same-hash", N_("Already there, same checksum") },
-                [HOIST_RESULT_SAME_RECORD] = {
-                  "same-record", N_("Already there, unchanged since its upload") },
-                  [HOIST_RESULT_SAME_TIME] = {
-                    "same-time", N_("Already there, same size and date") },
-                    [HOIST_RESULT_SAME_BYTES] = {
-                      "same-bytes", N_("Already there, same contents") },
-                      [HOIST_RESULT_SKIPPED_LINK] = {
-                        "skipped-link", N_("Skipped: links are not followed") },
-                        [HOIST_RESULT_SKIPPED_SPECIAL] = {
-                          "skipped-special", N_("Skipped: not a file or folder") },
-                          [HOIST_RESULT_SKIPPED_EXCLUDED] = {
-                            "skipped-excluded", N_("Skipped: excluded") },
-                            [HOIST_RESULT_SKIPPED_CONFLICT] = {
-                              "skipped-conflict", N_("Skipped: the name is taken") },
-                              [HOIST_RESULT_SKIPPED_NO_FOLDERS] = {
-                                "skipped-no-folders",
-                                N_("Skipped: this service cannot keep empty folders") },
-                                [HOIST_RESULT_WOULD_SEND] = {
-                                  "would-send", N_("Would be uploaded") },
-                                  [HOIST_RESULT_WOULD_REPLACE] = { "would-replace",
-                                                                   N_("Would replace the file on the server") },
-                                  };
+  [HOIST_RESULT_SENT] = { "sent", N_ ("Sent, not checked yet") },
+  [HOIST_RESULT_ACCEPTED] = { "accepted", N_ ("Accepted by the server, which tells no more") },
+  [HOIST_RESULT_SIZE_CHECKED] = { "size-checked", N_ ("Uploaded, size checked") },
+  [HOIST_RESULT_HASH_CHECKED] = { "hash-checked", N_ ("Uploaded, checksum verified") },
+  [HOIST_RESULT_FOLDER_MADE] = { "folder-made", N_ ("Folder created") },
+  [HOIST_RESULT_FOLDER_FOUND] = { "folder-found", N_ ("Folder already there") },
+  [HOIST_RESULT_SAME_HASH] = { "same-hash", N_ ("Already there, same checksum") },
+  [HOIST_RESULT_SAME_RECORD] = { "same-record", N_ ("Already there, unchanged since its upload") },
+  [HOIST_RESULT_SAME_TIME] = { "same-time", N_ ("Already there, same size and date") },
+  [HOIST_RESULT_SAME_BYTES] = { "same-bytes", N_ ("Already there, same contents") },
+  [HOIST_RESULT_SKIPPED_LINK] = { "skipped-link", N_ ("Skipped: links are not followed") },
+  [HOIST_RESULT_SKIPPED_SPECIAL] = { "skipped-special", N_ ("Skipped: not a file or folder") },
+  [HOIST_RESULT_SKIPPED_EXCLUDED] = { "skipped-excluded", N_ ("Skipped: excluded") },
+  [HOIST_RESULT_SKIPPED_CONFLICT] = { "skipped-conflict", N_ ("Skipped: the name is taken") },
+  [HOIST_RESULT_SKIPPED_NO_FOLDERS] = { "skipped-no-folders",
+                                        N_ ("Skipped: this service cannot keep empty folders") },
+  [HOIST_RESULT_WOULD_SEND] = { "would-send", N_ ("Would be uploaded") },
+  [HOIST_RESULT_WOULD_REPLACE] = { "would-replace", N_ ("Would replace the file on the server") },
+};
 
 static void
 hoist_item_class_init (HoistItemClass *klass)
@@ -164,11 +147,11 @@ describe_wait (HoistItem *self)
   if (obstacle != HOIST_NO_JOB)
     {
       folder = dup_shown_path (hoist_scheduler_get_data (scheduler, obstacle));
-      return g_strdup_printf (_("Waiting for the folder “%s”, which has failed"), folder);
+      return g_strdup_printf (_ ("Waiting for the folder “%s”, which has failed"), folder);
     }
   if (entry->unsettled)
-    return g_strdup (_("Waiting for the file to stop changing"));
-  return entry->attempts > 0 ? g_strdup (_("Will be tried again shortly")) : NULL;
+    return g_strdup (_ ("Waiting for the file to stop changing"));
+  return entry->attempts > 0 ? g_strdup (_ ("Will be tried again shortly")) : NULL;
 }
 
 char *
@@ -185,9 +168,9 @@ hoist_item_dup_status (HoistItem *self)
   if (result == HOIST_RESULT_NONE)
     return NULL;
   if (entry->stored_as == NULL)
-    return g_strdup (_(results[result].text));
+    return g_strdup (_ (results[result].text));
   /* Translators: the first is a status such as “Uploaded, size checked”, the second a file name */
-  return g_strdup_printf (_("%s, as “%s”"), _(results[result].text), entry->stored_as);
+  return g_strdup_printf (_ ("%s, as “%s”"), _ (results[result].text), entry->stored_as);
 }
 
 const HoistFailure *

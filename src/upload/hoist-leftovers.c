@@ -56,7 +56,7 @@ collect (const guint8 *data, gsize length, gpointer collected, GError **error)
     return TRUE;
 
   g_set_error_literal (error, HOIST_ERROR, HOIST_ERROR_MISMATCH,
-                       _("The file on the server has changed. Retry"));
+                       _ ("The file on the server has changed. Retry"));
   return FALSE;
 }
 

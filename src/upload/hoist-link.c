@@ -128,8 +128,8 @@ hoist_link_open (const HoistConfig *config,
   if (features->replaces_blindly && !config->allow_blind_replace && !dry_run)
     {
       g_set_error_literal (error, HOIST_ERROR, HOIST_ERROR_MAY_REPLACE,
-                           _("This service replaces any file of the same name, and Hoist cannot "
-                             "check for one first"));
+                           _ ("This service replaces any file of the same name, and Hoist cannot "
+                              "check for one first"));
       return NULL;
     }
 
@@ -233,7 +233,7 @@ hoist_link_lock_drop (HoistLink *self, const HoistDrop *drop, GError **error)
   if (!self->dry_run && !lock_trees (site, drop))
     {
       g_set_error_literal (error, HOIST_ERROR, HOIST_ERROR_IN_USE,
-                           _("Waiting for another upload to the same folder"));
+                           _ ("Waiting for another upload to the same folder"));
       return 0;
     }
 

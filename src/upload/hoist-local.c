@@ -74,10 +74,10 @@ hoist_local_set_error (GError **error, int code)
 {
   if (code == ENOENT)
     g_set_error_literal (error, HOIST_ERROR, HOIST_ERROR_UNREADABLE,
-                         _("Not found. It may have been moved or deleted"));
+                         _ ("Not found. It may have been moved or deleted"));
   else
-    g_set_error (error, HOIST_ERROR, HOIST_ERROR_UNREADABLE,
-                 _("Cannot be read: %s"), g_strerror (code));
+    g_set_error (error, HOIST_ERROR, HOIST_ERROR_UNREADABLE, _ ("Cannot be read: %s"),
+                 g_strerror (code));
 }
 
 gboolean
@@ -89,7 +89,7 @@ hoist_local_stat (const HoistEntry *file, struct stat *info, GError **error)
     hoist_local_set_error (error, errno);
   else if (!S_ISREG (info->st_mode))
     g_set_error_literal (error, HOIST_ERROR, HOIST_ERROR_UNREADABLE,
-                         _("This is no longer an ordinary file. Add it again"));
+                         _ ("This is no longer an ordinary file. Add it again"));
   else
     return TRUE;
   return FALSE;
@@ -106,8 +106,8 @@ hoist_local_open_folder (const HoistEntry *folder, GError **error)
   if (hoist_entry_get_depth (folder) > HOIST_MAX_DEPTH)
     {
       g_set_error (error, HOIST_ERROR, HOIST_ERROR_UNREADABLE,
-                   _("Folders are nested more than %d deep here. Add this one by itself"),
-                      HOIST_MAX_DEPTH);
+                   _ ("Folders are nested more than %d deep here. Add this one by itself"),
+                   HOIST_MAX_DEPTH);
       return NULL;
     }
 
@@ -234,8 +234,8 @@ hoist_local_check_present (const HoistEntry *entry, GError **error)
 
   shown = g_filename_display_name (path);
   g_set_error (error, HOIST_ERROR, HOIST_ERROR_SOURCE_MISSING,
-               _("“%s” is missing. Plug its drive in or put it back, and the upload goes on"),
-                  shown);
+               _ ("“%s” is missing. Plug its drive in or put it back, and the upload goes on"),
+               shown);
   return FALSE;
 }
 

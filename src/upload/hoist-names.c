@@ -27,10 +27,10 @@ check_name (HoistLink *link, const HoistTarget *target, GError **error)
 {
   if (!g_utf8_validate (target->name, -1, NULL))
     g_set_error_literal (error, HOIST_ERROR, HOIST_ERROR_BAD_NAME,
-                         _("The name is not valid UTF-8 text. Rename it, and add it again"));
+                         _ ("The name is not valid UTF-8 text. Rename it, and add it again"));
   else if (*target->name == '\0')
     g_set_error_literal (error, HOIST_ERROR, HOIST_ERROR_BAD_NAME,
-                         _("The top of the file system has no name. Add the folders inside it"));
+                         _ ("The top of the file system has no name. Add the folders inside it"));
   else
     return link->calls->check_name == NULL ||
            link->calls->check_name (link->destination, target, error);

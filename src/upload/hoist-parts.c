@@ -260,7 +260,7 @@ send_part (HoistTransfer *transfer, const char *token, HoistPart *part, GError *
       if (part->stored <= before && part->length > 0)
         {
           g_set_error_literal (error, HOIST_ERROR, HOIST_ERROR_SERVER,
-                               _("The server took none of the data. Try again later"));
+                               _ ("The server took none of the data. Try again later"));
           return FALSE;
         }
       hoist_link_note_body_passed (link, part->stored - before);
@@ -354,7 +354,7 @@ check_still_free (HoistTransfer *self, gint64 started_at, GError **error)
 
   if (remote != NULL)
     g_set_error_literal (error, HOIST_ERROR, HOIST_ERROR_EXISTS,
-                         _("The server has a different file of this name"));
+                         _ ("The server has a different file of this name"));
   return remote == NULL;
 }
 

@@ -37,7 +37,7 @@ find_in_parent (HoistPlace *self, HoistWork *work, gboolean *found, GError **err
   if (*found && !remote->is_folder)
     {
       g_set_error (error, HOIST_ERROR, HOIST_ERROR_EXISTS,
-                   _("The server has a file named “%s” where this folder should go"), self->name);
+                   _ ("The server has a file named “%s” where this folder should go"), self->name);
       return FALSE;
     }
   if (*found && work->link->features->folders_have_ids)
@@ -108,8 +108,8 @@ adopt (HoistPlace *self, HoistWork *work, GError **error)
   if (self->parent != NULL && self->id == NULL && work->link->features->folders_have_ids)
     {
       g_set_error (error, HOIST_ERROR, HOIST_ERROR_EXISTS,
-                   _("The server already has a folder named “%s”, and does not tell its id"),
-                      self->name);
+                   _ ("The server already has a folder named “%s”, and does not tell its id"),
+                   self->name);
       return FALSE;
     }
   return _hoist_place_read_listing (self, work, error);

@@ -35,7 +35,7 @@ void
 hoist_transfer_set_changing (GError **error)
 {
   g_set_error_literal (error, HOIST_ERROR, HOIST_ERROR_SOURCE_CHANGED,
-                       _("The file keeps changing. Retry when it has been saved"));
+                       _ ("The file keeps changing. Retry when it has been saved"));
 }
 
 HoistRecord *

@@ -415,14 +415,14 @@ hoist_uploader_get_hold (HoistUploader *self)
   };
   int highest = 0;
 
-  self->hold = (HoistHold){ .kind = HOIST_HOLD_PAUSED, .message = _("Paused") };
+  self->hold = (HoistHold){ .kind = HOIST_HOLD_PAUSED, .message = _ ("Paused") };
   if (self->paused)
     return &self->hold;
 
   FOR_EACH_CHANNEL (self, channel)
     {
       HoistHold hold = { .kind = HOIST_HOLD_METERED,
-                         .message = _("Paused on a metered connection") };
+                         .message = _ ("Paused on a metered connection") };
       gboolean held = (hoist_channel_is_running (channel) && is_metered (self, channel)) ||
                       hoist_channel_get_hold (channel, &hold);
 
