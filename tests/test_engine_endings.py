@@ -29,7 +29,7 @@ def test_a_deleted_folder_holds_up_no_other_of_its_upload(hoist, target, proxy, 
 
     process = hoist.start("resume", to=target)
     process.wait_for(lambda: len(target.read()) == len(under("kept", tree)))
-    assert "is missing" in process.stderr
+    process.wait_for(lambda: "is missing" in process.stderr)
 
 
 def test_two_processes_that_want_the_same_names_take_turns(hoist, target, proxy, tmp_path):
