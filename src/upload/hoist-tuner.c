@@ -11,10 +11,10 @@
 #define START_LIMIT 4
 #define STEADY_GAIN 2.0
 #define FAST_GAIN 4.0
+#define FAST_EFFICIENCY 0.7
 #define FASTEST_GAIN 12.0
 #define FASTEST_EFFICIENCY 0.85
-#define FAST_EFFICIENCY 0.7
-#define FAST_MAX_BYTES (256 * 1024)
+#define DISTANT_US (10 * G_TIME_SPAN_MILLISECOND)
 
 #define MIN_ROUND_US (20 * G_TIME_SPAN_MILLISECOND)
 /* Requests that outlast this are judged by their progress, once socket buffers have filled. */
@@ -115,23 +115,26 @@ measure_efficiency (HoistTuner *self)
   return MIN (efficiency, 1);
 }
 
-/* Overshooting with small requests costs the server little, and is over within a round. */
+/* Overshooting with small requests costs the server little, and is over within a round. Nearby,
+ * where rounds are many and noisy, it would only start threads for nothing. */
 static double
-choose_gain (const Round *round, double efficiency)
+choose_gain (HoistTuner *self, double efficiency)
 {
-  goffset mean_bytes = round->answered > 0 ? round->bytes / round->answered : G_MAXOFFSET;
+  const Round *round = &self->round;
 
-  if (mean_bytes < SMALL_BYTES && efficiency >= FASTEST_EFFICIENCY &&
-      round->peak_busy > 2 * START_LIMIT)
+  if (round->bytes >= (goffset) round->answered * SMALL_BYTES || efficiency < FAST_EFFICIENCY)
+    return STEADY_GAIN;
+  if (efficiency >= FASTEST_EFFICIENCY && round->peak_busy > 2 * START_LIMIT &&
+      self->baseline_us[0] >= DISTANT_US)
     return FASTEST_GAIN;
-  return mean_bytes <= FAST_MAX_BYTES && efficiency >= FAST_EFFICIENCY ? FAST_GAIN : STEADY_GAIN;
+  return FAST_GAIN;
 }
 
 static void
 end_round (HoistTuner *self, gint64 now_us)
 {
   double efficiency = measure_efficiency (self);
-  double gain = choose_gain (&self->round, efficiency);
+  double gain = choose_gain (self, efficiency);
   guint wanted = (guint) (gain * efficiency * self->round.peak_busy + 0.5);
 
   /* Slots that stood idle for lack of work say nothing against the limit. */
