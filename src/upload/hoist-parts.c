@@ -162,8 +162,11 @@ begin (HoistCrew *self, GError **error)
                                  transfer->work->cancellable, error))
     return FALSE;
 
-  save (self, HOIST_RECORD_SENT,
-        g_str_equal (proposal, self->parts.token) ? HOIST_SAVE_SOON : HOIST_SAVE_DURABLY);
+  /* Parts can be resumed only under a token that is known to be confirmed. */
+  if (!g_str_equal (proposal, self->parts.token))
+    save (self, HOIST_RECORD_SENT, HOIST_SAVE_DURABLY);
+  else
+    save (self, HOIST_RECORD_SENT, self->parts.count > 1 ? HOIST_SAVE_NOW : HOIST_SAVE_SOON);
   return TRUE;
 }
 
