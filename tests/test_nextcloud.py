@@ -79,6 +79,7 @@ def test_signing_in_through_the_browser(drivers, server, target, proxy):
     wait_for(lambda: proxy.requests(path="poll"), "the first poll")
     dav.cancel()
     assert dav.finish(call).error == "CANCELLED"
+    proxy.settle()  # the grant is given once, and must not go to a poll that was cancelled
 
     proxy.on(faults.reset(), path="poll", times=2)
     call = dav.start("wait")

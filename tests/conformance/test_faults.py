@@ -100,7 +100,9 @@ class Round:
         before = self.progress()
         goal = before + self.chance.randint(0, FILES)
         process = self.start()
-        wait_for(lambda: self.progress() >= goal or not process.running)
+        # Where looking takes longer than uploading, a kill that waits for progress comes too late.
+        if self.figures["trees"] <= self.figures["kills"]:
+            wait_for(lambda: self.progress() >= goal or not process.running)
         time.sleep(self.chance.choice([0.002, 0.02, 0.15]) * self.chance.random())
         result = process.kill()
         self.is_journalled |= self.progress() > before + 5
