@@ -7,7 +7,7 @@ import threading
 
 import pytest
 
-from support import FOLDER, MIB, faults, make_tree, random_bytes, random_tree, under
+from support import FOLDER, MIB, faults, make_tree, random_bytes, random_tree, under, wait_for
 
 pytestmark = pytest.mark.servers("nginx")
 
@@ -51,6 +51,7 @@ def test_two_processes_that_want_the_same_names_take_turns(hoist, target, proxy,
 
 def test_a_folder_that_vanishes_from_the_server_is_made_again(hoist, target, proxy, tmp_path):
     def remove_folder(request):
+        wait_for(lambda: os.listdir(target.path / "top"), "a file to lose")
         os.rename(target.path / "top", target.path / "away")
         return request.forward()
 

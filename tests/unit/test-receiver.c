@@ -101,7 +101,8 @@ test_broken_uploads (Fixture *f, gconstpointer data)
   guint descriptors;
 
   g_assert_cmpuint (get_status (f, "GET /folder", token), ==, 200);
-  descriptors = count_entries ("/proc/self/fd");
+  /* The stalled upload may have yet to open its socket, folder and file. */
+  descriptors = count_entries ("/proc/self/fd") + 3;
   for (int i = 0; i < 20; i++)
     g_object_unref (start_request (f, "PUT /file?path=b", token, 100));
   g_assert_cmpuint (get_status (f, "GET /folder", token), ==, 200);
