@@ -142,10 +142,9 @@ hoist_address_parse (const char *text, GError **error)
 
   if (!has_scheme (trimmed))
     {
-      g_autoptr (GError) name_error = NULL;
-      HoistConfig *config = parse_name (trimmed, &name_error);
+      HoistConfig *config = parse_name (trimmed, error);
 
-      if (config != NULL || !hoist_forgive (&name_error, HOIST_ERROR_NOT_FOUND, error))
+      if (config != NULL || !hoist_error_forgive (error, HOIST_ERROR_NOT_FOUND))
         return config;
     }
 

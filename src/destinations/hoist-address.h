@@ -8,5 +8,6 @@
 
 /* Any DEST of the command line: a saved name, `name:sub/folder`, `try-out`, http(s)://, dav(s)://,
  * tus+http(s)://, s3://bucket/prefix, a .json file, or a host without a scheme. All but saved
- * destinations come back with `typed` set, and with what HOIST_USER and HOIST_PASSWORD hold. */
+ * destinations come back with `typed` set, and with what HOIST_USER and HOIST_PASSWORD hold.
+ * @error may not be NULL. */
 HoistConfig *hoist_address_parse (const char *text, GError **error);

@@ -1,7 +1,8 @@
 /* What every kind of server looks like from above. A destination builds requests and classifies
  * replies as HOIST_ERROR codes; it never retries, slices or decides about conflicts.
  *
- * All calls block. After connect(), any number of worker threads may make them at once. */
+ * All calls block. After connect(), any number of worker threads may make them at once. Their
+ * @error is never NULL. */
 #pragma once
 
 #include "destinations/hoist-config.h"

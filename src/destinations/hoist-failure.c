@@ -4,16 +4,6 @@
 
 #include "destinations/hoist-config.h"
 
-gboolean
-hoist_forgive (GError **failure, HoistErrorCode harmless, GError **error)
-{
-  if (*failure == NULL || g_error_matches (*failure, HOIST_ERROR, harmless))
-    return TRUE;
-
-  g_propagate_error (error, g_steal_pointer (failure));
-  return FALSE;
-}
-
 void
 hoist_reword (GError *error, HoistErrorCode code, const char *message)
 {

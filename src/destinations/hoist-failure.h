@@ -1,4 +1,4 @@
-/* The errors that several destinations report, and short ways to set and to pass on an error. */
+/* The errors that several destinations report, and short ways to set an error. */
 #pragma once
 
 #include <glib/gi18n.h>
@@ -10,8 +10,6 @@
 #define HOIST_FAIL_NULL(error, code, ...)                                                          \
   (g_set_error (error, HOIST_ERROR, code, __VA_ARGS__), NULL)
 
-/* TRUE without a @failure, or if it has the code @harmless. Otherwise moves it to @error. */
-gboolean hoist_forgive (GError **failure, HoistErrorCode harmless, GError **error);
 /* Gives @error another meaning, and keeps its detail. */
 void hoist_reword (GError *error, HoistErrorCode code, const char *message);
 

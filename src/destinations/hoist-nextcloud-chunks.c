@@ -81,11 +81,10 @@ nextcloud_resume_parts (HoistDestination *destination,
 {
   HoistWebdav *self = HOIST_WEBDAV (destination);
   g_autofree char *url = get_upload_url (destination, parts->token, "");
-  g_autoptr (GError) cause = NULL;
-  g_autoptr (GPtrArray) chunks = hoist_webdav_list (self, url, cancellable, &cause);
+  g_autoptr (GPtrArray) chunks = hoist_webdav_list (self, url, cancellable, error);
 
   if (chunks == NULL)
-    return hoist_forgive (&cause, HOIST_ERROR_NOT_FOUND, error) && hoist_fail_parts_gone (error);
+    return hoist_error_forgive (error, HOIST_ERROR_NOT_FOUND) && hoist_fail_parts_gone (error);
 
   for (guint i = 0; i < parts->count; i++)
     parts->list[i].stored = 0;
@@ -201,7 +200,6 @@ nextcloud_finish_parts (HoistDestination *destination,
   HoistWebdav *self = HOIST_WEBDAV (destination);
   g_autofree char *url = get_upload_url (destination, parts->token, ".file");
   gboolean was_repeated = FALSE;
-  g_autoptr (GError) failure = NULL;
   g_autoptr (HoistReply) reply = assemble (self, url, target, &was_repeated, cancellable, error);
 
   if (reply == NULL)
@@ -216,8 +214,8 @@ nextcloud_finish_parts (HoistDestination *destination,
   if (reply->status == SOUP_STATUS_NOT_FOUND)
     return hoist_fail_parts_gone (error);
   /* Unless it is about the name, 400 means that the chunks do not add up to the total. */
-  if (reply->status == SOUP_STATUS_BAD_REQUEST && !hoist_webdav_check_reply (reply, &failure))
-    return hoist_forgive (&failure, HOIST_ERROR_FAILED, error) && hoist_fail_parts_gone (error);
+  if (reply->status == SOUP_STATUS_BAD_REQUEST && !hoist_webdav_check_reply (reply, error))
+    return hoist_error_forgive (error, HOIST_ERROR_FAILED) && hoist_fail_parts_gone (error);
   if (!hoist_webdav_check_written (self, reply, target, cancellable, error))
     return FALSE;
 

@@ -112,13 +112,12 @@ hoist_s3_resume_parts (HoistDestination *destination,
 
   while (marker > previous && marker < parts->count)
     {
-      g_autoptr (GError) failure = NULL;
       g_autoptr (HoistXmlRoot) page =
-        list_parts (HOIST_S3 (destination), key, parts->token, marker, cancellable, &failure);
+        list_parts (HOIST_S3 (destination), key, parts->token, marker, cancellable, error);
 
       /* If the key may not look, the journal stands; finishing checks its tags. */
       if (page == NULL)
-        return hoist_forgive (&failure, HOIST_ERROR_FORBIDDEN, error);
+        return hoist_error_forgive (error, HOIST_ERROR_FORBIDDEN);
 
       for (gint64 i = marker; i < parts->count; i++)
         parts->list[i].stored = 0;
@@ -239,24 +238,22 @@ abort_upload (
 {
   g_autofree char *query = build_query ("uploadId=", token);
   const HoistS3Request request = { "DELETE", key, query, .flags = HOIST_REQUEST_REPEATABLE };
-  g_autoptr (GError) failure = NULL;
   guint status = 0;
   g_autoptr (HoistReply) reply =
-    hoist_s3_bucket_send (self->bucket, &request, &status, cancellable, &failure);
+    hoist_s3_bucket_send (self->bucket, &request, &status, cancellable, error);
 
   return reply != NULL || status == SOUP_STATUS_NOT_FOUND ||
-         hoist_forgive (&failure, HOIST_ERROR_PARTS_GONE, error);
+         hoist_error_forgive (error, HOIST_ERROR_PARTS_GONE);
 }
 
 static gboolean
 abort_if_empty (
   HoistS3 *self, const char *key, const char *token, GCancellable *cancellable, GError **error)
 {
-  g_autoptr (GError) failure = NULL;
-  g_autoptr (HoistXmlRoot) page = list_parts (self, key, token, 0, cancellable, &failure);
+  g_autoptr (HoistXmlRoot) page = list_parts (self, key, token, 0, cancellable, error);
 
   if (page == NULL)
-    return hoist_forgive (&failure, HOIST_ERROR_PARTS_GONE, error);
+    return hoist_error_forgive (error, HOIST_ERROR_PARTS_GONE);
   return hoist_xml_child (page, NULL, "Part") != NULL ||
          abort_upload (self, key, token, cancellable, error);
 }
@@ -296,18 +293,17 @@ hoist_s3_abort_parts (HoistDestination *destination,
 {
   HoistS3 *self = HOIST_S3 (destination);
   g_autofree char *key = hoist_target_get_path (target);
-  g_autoptr (GError) failure = NULL;
 
   /* Without an id, the same request would delete the object. */
   g_return_val_if_fail (token != NULL && *token != '\0', FALSE);
 
   if (hoist_text_matches (PROPOSED_TOKEN, token))
-    abort_unconfirmed (self, key, cancellable, &failure);
+    abort_unconfirmed (self, key, cancellable, error);
   else
-    abort_upload (self, key, token, cancellable, &failure);
+    abort_upload (self, key, token, cancellable, error);
 
   /* A key that may not clean up must still be able to send the file anew. */
-  return hoist_forgive (&failure, HOIST_ERROR_FORBIDDEN, error);
+  return hoist_error_forgive (error, HOIST_ERROR_FORBIDDEN);
 }
 
 void

@@ -98,14 +98,13 @@ put_marker (HoistS3 *self, const char *path, GCancellable *cancellable, GError *
   g_autoptr (SoupMessageHeaders) headers = hoist_headers_new (NULL, NULL);
   const HoistS3Request request = { "PUT", .key = key, .headers = headers, .body = body };
   g_autofree char *md5 = hoist_s3_add_md5 (headers, body, cancellable, error);
-  g_autoptr (GError) failure = NULL;
   g_autoptr (HoistReply) reply = NULL;
 
   if (md5 == NULL)
     return FALSE;
 
-  reply = send_conditional (self, NULL, &request, cancellable, &failure);
-  return reply != NULL || hoist_forgive (&failure, HOIST_ERROR_EXISTS, error);
+  reply = send_conditional (self, NULL, &request, cancellable, error);
+  return reply != NULL || hoist_error_forgive (error, HOIST_ERROR_EXISTS);
 }
 
 /* Storing a folder's marker twice shows whether a taken name is refused, and can harm nothing. */

@@ -128,12 +128,11 @@ fetch_progress (
 static gboolean
 terminate (HoistTus *self, const char *url, GCancellable *cancellable, GError **error)
 {
-  g_autoptr (GError) failure = NULL;
   g_autoptr (HoistReply) reply =
-    send_request (self, (HoistRequest){ .method = "DELETE", .url = url }, cancellable, &failure);
+    send_request (self, (HoistRequest){ .method = "DELETE", .url = url }, cancellable, error);
 
-  return (reply != NULL && check_upload_reply (reply, &failure)) ||
-         hoist_forgive (&failure, HOIST_ERROR_PARTS_GONE, error);
+  return (reply != NULL && check_upload_reply (reply, error)) ||
+         hoist_error_forgive (error, HOIST_ERROR_PARTS_GONE);
 }
 
 /* Under the names that Uppy uses, which most servers' hooks expect. */
@@ -309,11 +308,12 @@ drop_if_rejected (HoistTus *self,
                         failure->code == HOIST_ERROR_FORBIDDEN ||
                         (reply->status == SOUP_STATUS_INTERNAL_SERVER_ERROR &&
                          soup_message_headers_get_one (reply->headers, "Tus-Resumable") != NULL);
+  g_autoptr (GError) ignored = NULL;
   Progress held;
 
   if (!is_verdict || (fetch_progress (self, url, &held, cancellable, NULL) && held.offset < size))
     return;
-  if (!self->can_terminate || !terminate (self, url, cancellable, NULL))
+  if (!self->can_terminate || !terminate (self, url, cancellable, &ignored))
     failure->code = HOIST_ERROR_MISMATCH;
 }
 
@@ -396,14 +396,13 @@ tus_abort_parts (HoistDestination *destination,
                  GError **error)
 {
   HoistTus *self = HOIST_TUS (destination);
-  g_autoptr (GError) failure = NULL;
   Progress held;
 
   /* Any other token is the caller's proposal, from a creation that got no reply. */
   if (!self->can_terminate || g_uri_peek_scheme (token) == NULL)
     return TRUE;
-  if (!fetch_progress (self, token, &held, cancellable, &failure))
-    return hoist_forgive (&failure, HOIST_ERROR_PARTS_GONE, error);
+  if (!fetch_progress (self, token, &held, cancellable, error))
+    return hoist_error_forgive (error, HOIST_ERROR_PARTS_GONE);
   return held.offset == held.length || terminate (self, token, cancellable, error);
 }
 
@@ -413,11 +412,10 @@ tus_stat (HoistDestination *destination,
           GCancellable *cancellable,
           GError **error)
 {
-  g_autoptr (GError) failure = NULL;
   Progress held;
 
   if (target->known_id != NULL &&
-      fetch_progress (HOIST_TUS (destination), target->known_id, &held, cancellable, &failure) &&
+      fetch_progress (HOIST_TUS (destination), target->known_id, &held, cancellable, error) &&
       held.offset >= held.length)
     {
       HoistRemote *remote = hoist_remote_new (target->name);
@@ -428,7 +426,7 @@ tus_stat (HoistDestination *destination,
       return remote;
     }
 
-  if (!hoist_forgive (&failure, HOIST_ERROR_PARTS_GONE, error))
+  if (!hoist_error_forgive (error, HOIST_ERROR_PARTS_GONE))
     return NULL;
   return HOIST_FAIL_NULL (error, HOIST_ERROR_NOT_FOUND,
                           _ ("The server has no finished upload of this file."));

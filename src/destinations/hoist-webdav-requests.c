@@ -190,10 +190,8 @@ look_at (HoistWebdav *self,
          GCancellable *cancellable,
          GError **error)
 {
-  g_autoptr (GError) cause = NULL;
-
-  *remote = hoist_webdav_stat (self, url, NULL, cancellable, &cause);
-  return hoist_forgive (&cause, HOIST_ERROR_NOT_FOUND, error);
+  *remote = hoist_webdav_stat (self, url, NULL, cancellable, error);
+  return hoist_error_forgive (error, HOIST_ERROR_NOT_FOUND);
 }
 
 gboolean

@@ -274,12 +274,11 @@ static gboolean
 check_temporary (
   HoistWebdav *self, const char *url, goffset size, GCancellable *cancellable, GError **error)
 {
-  g_autoptr (GError) cause = NULL;
-  g_autoptr (HoistRemote) remote = hoist_webdav_stat (self, url, NULL, cancellable, &cause);
+  g_autoptr (HoistRemote) remote = hoist_webdav_stat (self, url, NULL, cancellable, error);
 
   if (remote != NULL && (remote->size == size || remote->size < 0))
     return TRUE;
-  return hoist_forgive (&cause, HOIST_ERROR_NOT_FOUND, error) && hoist_fail_parts_gone (error);
+  return hoist_error_forgive (error, HOIST_ERROR_NOT_FOUND) && hoist_fail_parts_gone (error);
 }
 
 static gboolean
