@@ -19,7 +19,8 @@ struct _HoistS3Bucket
   gboolean settled; /* after the first request; from then on, the URL stays */
 
   GMutex lock; /* for all that follows */
-  HoistSigner signer;
+  HoistAwsKeys keys;
+  char *region;
   gint64 skew;
   guint corrections;
 };
@@ -68,7 +69,7 @@ move_to_region (HoistS3Bucket *self, const char *region, GError **error)
         return FALSE;
       hoist_config_set (&self->url, url);
     }
-  hoist_config_set (&self->signer.region, region);
+  hoist_config_set (&self->region, region);
   return TRUE;
 }
 
@@ -86,7 +87,7 @@ hoist_s3_bucket_new (HoistDestination *owner, const HoistConfig *config, GError 
     hoist_refuse (error, _ ("This destination has no bucket yet. Edit it, or name one as in "
                             "“destination:bucket/folder”."));
   else if (hoist_address_check_bucket (config->bucket, error) &&
-           hoist_aws_find_keys (config, &self->signer.keys, error) &&
+           hoist_aws_find_keys (config, &self->keys, error) &&
            move_to_region (self, has_region ? config->region : DEFAULT_REGION, error))
     return self;
 
@@ -99,22 +100,39 @@ hoist_s3_bucket_free (HoistS3Bucket *self)
 {
   hoist_config_free (self->config);
   g_free (self->url);
-  hoist_signer_clear (&self->signer);
+  hoist_aws_keys_clear (&self->keys);
+  g_free (self->region);
   g_mutex_clear (&self->lock);
   g_free (self);
 }
 
 char *
-hoist_s3_bucket_get_url (HoistS3Bucket *self, const char *key, const char *query)
+hoist_s3_build_url (const HoistTarget *target, ...)
 {
-  GString *url = g_string_new (self->url);
+  g_autofree char *key = target != NULL ? hoist_target_get_path (target) : g_strdup ("");
+  GString *url = g_string_append_uri_escaped (g_string_new ("/"), key, "/", FALSE);
+  char separator = '?';
+  va_list query;
 
-  g_string_append_c (url, '/');
-  if (key != NULL)
-    g_string_append_uri_escaped (url, key, "/", FALSE);
-  if (query != NULL)
-    g_string_append_printf (url, "?%s", query);
+  va_start (query, target);
+  for (const char *name; (name = va_arg (query, const char *)) != NULL;)
+    {
+      const char *value = va_arg (query, const char *);
+
+      if (value == NULL)
+        continue;
+      g_string_append_printf (url, "%c%s=", separator, name);
+      g_string_append_uri_escaped (url, value, NULL, FALSE);
+      separator = '&';
+    }
+  va_end (query);
   return g_string_free (url, FALSE);
+}
+
+char *
+hoist_s3_bucket_resolve (HoistS3Bucket *self, const char *url)
+{
+  return g_strconcat (self->url, url, NULL);
 }
 
 static gint64
@@ -138,32 +156,33 @@ correct_clock (HoistS3Bucket *self, const HoistReply *reply)
 }
 
 static gboolean
-correct_region (HoistS3Bucket *self, const char *region)
+correct_region (HoistS3Bucket *self, const HoistReply *reply)
 {
+  g_autofree char *region = hoist_s3_read_region (reply);
+
   return region != NULL && hoist_address_is_plain_word (region) &&
-         !g_str_equal (region, self->signer.region) && move_to_region (self, region, NULL);
+         !g_str_equal (region, self->region) && move_to_region (self, region, NULL);
 }
 
 static gboolean
 correct_keys (HoistS3Bucket *self)
 {
   g_auto (HoistAwsKeys) keys = { 0 };
-  HoistAwsKeys old = self->signer.keys;
+  HoistAwsKeys old = self->keys;
 
   if (!hoist_aws_find_keys (self->config, &keys, NULL) ||
       (g_str_equal (keys.id, old.id) && g_str_equal (keys.secret, old.secret) &&
        g_strcmp0 (keys.token, old.token) == 0))
     return FALSE;
 
-  self->signer.keys = keys;
+  self->keys = keys;
   keys = old;
-  g_clear_pointer (&self->signer.scope, g_free);
   return TRUE;
 }
 
 /* TRUE if the request would now be signed differently, thanks to this thread or another. */
 static gboolean
-learn_from_refusal (HoistS3Bucket *self, const HoistReply *reply, const char *region, guint known)
+learn_from_refusal (HoistS3Bucket *self, const HoistReply *reply, guint known)
 {
   g_autoptr (GMutexLocker) locker = NULL;
 
@@ -172,81 +191,61 @@ learn_from_refusal (HoistS3Bucket *self, const HoistReply *reply, const char *re
 
   locker = g_mutex_locker_new (&self->lock);
   if (known == self->corrections &&
-      (correct_region (self, region) || correct_clock (self, reply) || correct_keys (self)))
+      (correct_region (self, reply) || correct_clock (self, reply) || correct_keys (self)))
     self->corrections++;
   return known != self->corrections;
 }
 
-/* @known gets the number of corrections that went into the signature. */
-static HoistReply *
-sign_and_send (HoistS3Bucket *self,
-               const HoistS3Request *request,
-               SoupMessageHeaders *headers,
-               guint *known,
-               GCancellable *cancellable,
-               GError **error)
+/* Returns the number of corrections that went into the signature. */
+static guint
+sign (HoistS3Bucket *self, const HoistRequest *request)
 {
-  g_autofree char *url = hoist_s3_bucket_get_url (self, request->key, request->query);
-  HoistRequest signed_request = {
-    .method = request->method,
-    .url = url,
-    .headers = headers,
-    .body = request->body,
-    .flags = request->flags | HOIST_REQUEST_SECRET,
-    .sink = request->sink,
-    .sink_data = request->sink_data,
-  };
+  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&self->lock);
 
-  if (g_str_equal (request->method, "GET") || g_str_equal (request->method, "HEAD"))
-    signed_request.flags |= HOIST_REQUEST_REPEATABLE;
-  /* A redirect may name the bucket's region, and needs a new signature. */
-  if (!self->settled)
-    signed_request.flags |= HOIST_REQUEST_NO_REDIRECT;
-
-  g_mutex_lock (&self->lock);
-  hoist_signer_sign (&self->signer, request->method, url, headers, get_time (self));
-  *known = self->corrections;
-  g_mutex_unlock (&self->lock);
-
-  return hoist_destination_send (self->owner, &signed_request, cancellable, error);
+  hoist_sigv4_sign (&self->keys, self->region, request, get_time (self));
+  return self->corrections;
 }
 
 HoistReply *
 hoist_s3_bucket_send (HoistS3Bucket *self,
-                      const HoistS3Request *request,
+                      HoistRequest request,
                       guint *status,
                       GCancellable *cancellable,
                       GError **error)
 {
-  g_autoptr (SoupMessageHeaders) headers = request->headers != NULL
-                                             ? soup_message_headers_ref (request->headers)
-                                             : hoist_headers_new (NULL, NULL);
+  g_autoptr (SoupMessageHeaders) spare = NULL;
   g_autoptr (HoistReply) reply = NULL;
-  g_autoptr (GError) failure = NULL;
+  const char *below = request.url;
   gboolean again = TRUE;
+
+  if (request.headers == NULL)
+    request.headers = spare = hoist_headers_new (NULL, NULL);
+  request.flags |= HOIST_REQUEST_SECRET;
+  if (g_str_equal (request.method, "GET") || g_str_equal (request.method, "HEAD"))
+    request.flags |= HOIST_REQUEST_REPEATABLE;
+  /* A redirect may name the bucket's region, and needs a new signature. */
+  if (!self->settled)
+    request.flags |= HOIST_REQUEST_NO_REDIRECT;
 
   for (guint round = 0; again && round <= MAX_CORRECTIONS; round++)
     {
-      g_autofree char *region = NULL;
-      guint known = 0;
+      g_autofree char *url = hoist_s3_bucket_resolve (self, below);
+      const char *token;
+      guint known;
 
       g_clear_pointer (&reply, hoist_reply_free);
-      g_clear_error (&failure);
-      reply = sign_and_send (self, request, headers, &known, cancellable, &failure);
-      again = reply != NULL &&
-              !hoist_s3_check_reply (reply,
-                                     soup_message_headers_get_one (headers, "x-amz-security-token"),
-                                     &region, &failure) &&
-              learn_from_refusal (self, reply, region, known);
+      g_clear_error (error);
+      request.url = url;
+      known = sign (self, &request);
+      token = soup_message_headers_get_one (request.headers, "x-amz-security-token");
+      reply = hoist_destination_send (self->owner, &request, cancellable, error);
+      again = reply != NULL && !hoist_s3_check_reply (reply, token, error) &&
+              learn_from_refusal (self, reply, known);
     }
 
   if (!self->settled)
     self->settled = TRUE;
   if (status != NULL)
     *status = reply != NULL ? reply->status : 0;
-  if (failure == NULL)
-    return g_steal_pointer (&reply);
-
-  g_propagate_error (error, g_steal_pointer (&failure));
-  return NULL;
+  return *error == NULL ? g_steal_pointer (&reply) : NULL;
 }

@@ -6,32 +6,25 @@
 
 typedef struct _HoistS3Bucket HoistS3Bucket;
 
-typedef struct
-{
-  const char *method;
-  const char *key;             /* unescaped; NULL for the bucket itself */
-  const char *query;           /* escaped and sorted, each name with its "="; may be NULL */
-  SoupMessageHeaders *headers; /* may be NULL */
-  HoistBody *body;
-  HoistRequestFlags flags;
-  HoistSink sink;
-  gpointer sink_data;
-} HoistS3Request;
-
 /* Opens the transport of @owner, which outlives it. The first request must go alone, because on
  * AWS it may move the bucket to another host. */
 HoistS3Bucket *
 hoist_s3_bucket_new (HoistDestination *owner, const HoistConfig *config, GError **error);
 void hoist_s3_bucket_free (HoistS3Bucket *self);
 
-/* Returns only a reply that means success. @status (optional) is that of any reply, else 0. */
+/* The URL of @target (NULL for the bucket itself) below that of the bucket. Its query is made of
+ * the names and values that follow, sorted by name. One with a NULL value is left out. */
+char *hoist_s3_build_url (const HoistTarget *target, ...) G_GNUC_NULL_TERMINATED;
+/* The whole of such a URL. */
+char *hoist_s3_bucket_resolve (HoistS3Bucket *self, const char *url);
+
+/* @request has such a URL. Returns only a reply that means success. @status (optional) is that of
+ * any reply, else 0. */
 HoistReply *hoist_s3_bucket_send (HoistS3Bucket *self,
-                                  const HoistS3Request *request,
+                                  HoistRequest request,
                                   guint *status,
                                   GCancellable *cancellable,
                                   GError **error);
-/* @key and @query are as in a request. */
-char *hoist_s3_bucket_get_url (HoistS3Bucket *self, const char *key, const char *query);
 
 /* The URL of the bucket in @region, without a last slash. */
 char *hoist_s3_locate (const HoistConfig *config, const char *region);

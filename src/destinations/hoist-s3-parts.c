@@ -7,18 +7,9 @@
 /* The token that the engine proposes, and which stays if the reply with the real one is lost. */
 #define PROPOSED_TOKEN "^hoist-[0-9a-f]{32}$"
 
-/* @start, which ends in "=", and the escaped @value. */
-static char *
-build_query (const char *start, const char *value)
-{
-  g_autofree char *escaped = g_uri_escape_string (value, NULL, FALSE);
-
-  return g_strconcat (start, escaped, NULL);
-}
-
 static HoistXmlRoot *
 ask (HoistS3 *self,
-     const HoistS3Request *request,
+     HoistRequest request,
      const char *root_name,
      GCancellable *cancellable,
      GError **error)
@@ -44,15 +35,15 @@ hoist_s3_begin_parts (HoistDestination *destination,
                       GError **error)
 {
   HoistS3 *self = HOIST_S3 (destination);
-  g_autofree char *key = hoist_target_get_path (target);
+  g_autofree char *url = hoist_s3_build_url (target, "uploads", "", NULL);
   g_autoptr (SoupMessageHeaders) headers = hoist_s3_describe (target);
   g_autoptr (HoistBody) body = hoist_body_new_text ("");
-  const HoistS3Request request = { "POST", key, "uploads=", .headers = headers, .body = body };
+  HoistRequest request = { "POST", url, headers, .body = body };
   g_autoptr (HoistXmlRoot) document = NULL;
   g_autofree char *token = NULL;
 
   if (hoist_s3_check_guard (self, target, cancellable, error))
-    document = ask (self, &request, "InitiateMultipartUploadResult", cancellable, error);
+    document = ask (self, request, "InitiateMultipartUploadResult", cancellable, error);
   if (document == NULL)
     return FALSE;
 
@@ -67,18 +58,18 @@ hoist_s3_begin_parts (HoistDestination *destination,
 /* The page of parts after the one numbered @marker. */
 static HoistXmlRoot *
 list_parts (HoistS3 *self,
-            const char *key,
+            const HoistTarget *target,
             const char *token,
             gint64 marker,
             GCancellable *cancellable,
             GError **error)
 {
-  g_autofree char *start =
-    g_strdup_printf ("part-number-marker=%" G_GINT64_FORMAT "&uploadId=", marker);
-  g_autofree char *query = build_query (marker > 0 ? start : "uploadId=", token);
-  const HoistS3Request request = { "GET", key, query, .flags = HOIST_REQUEST_LONG_REPLY };
+  g_autofree char *after = marker > 0 ? g_strdup_printf ("%" G_GINT64_FORMAT, marker) : NULL;
+  g_autofree char *url =
+    hoist_s3_build_url (target, "part-number-marker", after, "uploadId", token, NULL);
+  HoistRequest request = { "GET", url, .flags = HOIST_REQUEST_LONG_REPLY };
 
-  return ask (self, &request, "ListPartsResult", cancellable, error);
+  return ask (self, request, "ListPartsResult", cancellable, error);
 }
 
 /* A part whose reply was lost counts too: the server checked it against its Content-MD5. */
@@ -106,14 +97,13 @@ hoist_s3_resume_parts (HoistDestination *destination,
                        GCancellable *cancellable,
                        GError **error)
 {
-  g_autofree char *key = hoist_target_get_path (target);
   gint64 marker = 0;
   gint64 previous = -1;
 
   while (marker > previous && marker < parts->count)
     {
       g_autoptr (HoistXmlRoot) page =
-        list_parts (HOIST_S3 (destination), key, parts->token, marker, cancellable, error);
+        list_parts (HOIST_S3 (destination), target, parts->token, marker, cancellable, error);
 
       /* If the key may not look, the journal stands; finishing checks its tags. */
       if (page == NULL)
@@ -141,20 +131,17 @@ hoist_s3_put_part (HoistDestination *destination,
                    GCancellable *cancellable,
                    GError **error)
 {
-  g_autofree char *key = hoist_target_get_path (target);
-  g_autofree char *start = g_strdup_printf ("partNumber=%u&uploadId=", part->number);
-  g_autofree char *query = build_query (start, token);
+  g_autofree char *number = g_strdup_printf ("%u", part->number);
+  g_autofree char *url = hoist_s3_build_url (target, "partNumber", number, "uploadId", token, NULL);
   g_autoptr (SoupMessageHeaders) headers = hoist_headers_new (NULL, NULL);
-  const HoistS3Request request = { "PUT",   key,  query,
-                                   headers, body, .flags = HOIST_REQUEST_REPEATABLE };
+  HoistRequest request = { "PUT", url, headers, body, .flags = HOIST_REQUEST_REPEATABLE };
   g_autofree char *md5 = hoist_s3_add_md5 (headers, body, cancellable, error);
   g_autoptr (HoistReply) reply = NULL;
   g_auto (HoistReceipt) receipt = { 0 };
 
-  if (md5 == NULL)
-    return FALSE;
-
-  reply = hoist_s3_bucket_send (HOIST_S3 (destination)->bucket, &request, NULL, cancellable, error);
+  if (md5 != NULL)
+    reply =
+      hoist_s3_bucket_send (HOIST_S3 (destination)->bucket, request, NULL, cancellable, error);
   if (reply == NULL)
     return FALSE;
   if (!hoist_s3_read_receipt (reply, md5, &receipt, error))
@@ -198,26 +185,20 @@ hoist_s3_finish_parts (HoistDestination *destination,
                        GCancellable *cancellable,
                        GError **error)
 {
-  g_autofree char *key = hoist_target_get_path (target);
-  g_autofree char *query = build_query ("uploadId=", parts->token);
+  g_autofree char *url = hoist_s3_build_url (target, "uploadId", parts->token, NULL);
   g_autoptr (SoupMessageHeaders) headers = hoist_headers_new ("Content-Type", "application/xml");
   g_autoptr (HoistBody) body = build_manifest (parts);
-  const HoistS3Request request = { "POST",  key,  query,
-                                   headers, body, .flags = HOIST_REQUEST_SLOW_REPLY };
-  g_autoptr (HoistReply) reply = NULL;
+  HoistRequest request = { "POST", url, headers, body, .flags = HOIST_REQUEST_SLOW_REPLY };
+  g_autoptr (HoistReply) reply =
+    hoist_s3_send_guarded (HOIST_S3 (destination), target, request, cancellable, error);
   g_autoptr (HoistXmlRoot) document = NULL;
   g_autofree char *etag = NULL;
-  GError *failure = NULL;
 
-  reply = hoist_s3_send_guarded (HOIST_S3 (destination), target, &request, cancellable, &failure);
+  /* Unlike a plain PUT, an upload that has met another write cannot be tried again. */
+  if (hoist_s3_error_has_code (*error, "ConditionalRequestConflict"))
+    (*error)->code = HOIST_ERROR_PARTS_GONE;
   if (reply == NULL)
-    {
-      /* Unlike a plain PUT, an upload that has met another write cannot be tried again. */
-      if (hoist_s3_error_has_code (failure, "ConditionalRequestConflict"))
-        failure->code = HOIST_ERROR_PARTS_GONE;
-      g_propagate_error (error, failure);
-      return FALSE;
-    }
+    return FALSE;
 
   document = hoist_s3_parse (reply->body, "CompleteMultipartUploadResult", NULL);
   if (document == NULL)
@@ -233,40 +214,49 @@ hoist_s3_finish_parts (HoistDestination *destination,
 }
 
 static gboolean
-abort_upload (
-  HoistS3 *self, const char *key, const char *token, GCancellable *cancellable, GError **error)
+abort_upload (HoistS3 *self,
+              const HoistTarget *target,
+              const char *token,
+              GCancellable *cancellable,
+              GError **error)
 {
-  g_autofree char *query = build_query ("uploadId=", token);
-  const HoistS3Request request = { "DELETE", key, query, .flags = HOIST_REQUEST_REPEATABLE };
+  g_autofree char *url = hoist_s3_build_url (target, "uploadId", token, NULL);
+  HoistRequest request = { "DELETE", url, .flags = HOIST_REQUEST_REPEATABLE };
   guint status = 0;
   g_autoptr (HoistReply) reply =
-    hoist_s3_bucket_send (self->bucket, &request, &status, cancellable, error);
+    hoist_s3_bucket_send (self->bucket, request, &status, cancellable, error);
 
   return reply != NULL || status == SOUP_STATUS_NOT_FOUND ||
          hoist_error_forgive (error, HOIST_ERROR_PARTS_GONE);
 }
 
 static gboolean
-abort_if_empty (
-  HoistS3 *self, const char *key, const char *token, GCancellable *cancellable, GError **error)
+abort_if_empty (HoistS3 *self,
+                const HoistTarget *target,
+                const char *token,
+                GCancellable *cancellable,
+                GError **error)
 {
-  g_autoptr (HoistXmlRoot) page = list_parts (self, key, token, 0, cancellable, error);
+  g_autoptr (HoistXmlRoot) page = list_parts (self, target, token, 0, cancellable, error);
 
   if (page == NULL)
     return hoist_error_forgive (error, HOIST_ERROR_PARTS_GONE);
   return hoist_xml_child (page, NULL, "Part") != NULL ||
-         abort_upload (self, key, token, cancellable, error);
+         abort_upload (self, target, token, cancellable, error);
 }
 
 /* An upload whose id never reached us can only be told by its key, and by having no parts. */
 static gboolean
-abort_unconfirmed (HoistS3 *self, const char *key, GCancellable *cancellable, GError **error)
+abort_unconfirmed (HoistS3 *self,
+                   const HoistTarget *target,
+                   GCancellable *cancellable,
+                   GError **error)
 {
-  g_autofree char *start = build_query ("prefix=", key);
-  g_autofree char *query = g_strconcat (start, "&uploads=", NULL);
-  const HoistS3Request request = { "GET", .query = query, .flags = HOIST_REQUEST_LONG_REPLY };
+  g_autofree char *key = hoist_target_get_path (target);
+  g_autofree char *url = hoist_s3_build_url (NULL, "prefix", key, "uploads", "", NULL);
+  HoistRequest request = { "GET", url, .flags = HOIST_REQUEST_LONG_REPLY };
   g_autoptr (HoistXmlRoot) page =
-    ask (self, &request, "ListMultipartUploadsResult", cancellable, error);
+    ask (self, request, "ListMultipartUploadsResult", cancellable, error);
 
   if (page == NULL)
     return FALSE;
@@ -278,7 +268,7 @@ abort_unconfirmed (HoistS3 *self, const char *key, GCancellable *cancellable, GE
       g_autofree char *token = hoist_xml_child_text (node, NULL, "UploadId");
 
       if (g_strcmp0 (its_key, key) == 0 && token != NULL && *token != '\0' &&
-          !abort_if_empty (self, key, token, cancellable, error))
+          !abort_if_empty (self, target, token, cancellable, error))
         return FALSE;
     }
   return TRUE;
@@ -292,15 +282,14 @@ hoist_s3_abort_parts (HoistDestination *destination,
                       GError **error)
 {
   HoistS3 *self = HOIST_S3 (destination);
-  g_autofree char *key = hoist_target_get_path (target);
 
   /* Without an id, the same request would delete the object. */
   g_return_val_if_fail (token != NULL && *token != '\0', FALSE);
 
   if (hoist_text_matches (PROPOSED_TOKEN, token))
-    abort_unconfirmed (self, key, cancellable, error);
+    abort_unconfirmed (self, target, cancellable, error);
   else
-    abort_upload (self, key, token, cancellable, error);
+    abort_upload (self, target, token, cancellable, error);
 
   /* A key that may not clean up must still be able to send the file anew. */
   return hoist_error_forgive (error, HOIST_ERROR_FORBIDDEN);

@@ -36,7 +36,7 @@ gboolean hoist_s3_check_guard (HoistS3 *self,
 /* Sends the request, with headers, that makes @target appear. */
 HoistReply *hoist_s3_send_guarded (HoistS3 *self,
                                    const HoistTarget *target,
-                                   const HoistS3Request *request,
+                                   HoistRequest request,
                                    GCancellable *cancellable,
                                    GError **error);
 

@@ -5,6 +5,7 @@
 #include "destinations/hoist-text.h"
 
 #define NS_PER_SECOND 1000000000
+#define MD5_OF_NOTHING "1B2M2Y8AsgTpgAmY7PhCfg=="
 
 SoupMessageHeaders *
 hoist_s3_describe (const HoistTarget *target)
@@ -61,58 +62,50 @@ hoist_s3_read_receipt (const HoistReply *reply,
 static HoistReply *
 send_conditional (HoistS3 *self,
                   const HoistTarget *target,
-                  const HoistS3Request *request,
+                  HoistRequest request,
                   GCancellable *cancellable,
                   GError **error)
 {
-  g_autoptr (GError) failure = NULL;
   HoistReply *reply = NULL;
   guint status = 0;
 
   if (g_atomic_int_get (&self->condition) != HOIST_S3_CONDITION_USELESS)
-    soup_message_headers_replace (request->headers, "If-None-Match", "*");
-  reply = hoist_s3_bucket_send (self->bucket, request, &status, cancellable, &failure);
-  soup_message_headers_remove (request->headers, "If-None-Match");
+    soup_message_headers_replace (request.headers, "If-None-Match", "*");
+  reply = hoist_s3_bucket_send (self->bucket, request, &status, cancellable, error);
+  soup_message_headers_remove (request.headers, "If-None-Match");
 
   if (status == SOUP_STATUS_PRECONDITION_FAILED)
     g_atomic_int_set (&self->condition, HOIST_S3_CONDITION_HONOURED);
-  if (status == SOUP_STATUS_NOT_IMPLEMENTED)
-    {
-      g_atomic_int_set (&self->condition, HOIST_S3_CONDITION_USELESS);
-      return target == NULL || hoist_s3_check_guard (self, target, cancellable, error)
-               ? hoist_s3_bucket_send (self->bucket, request, NULL, cancellable, error)
-               : NULL;
-    }
+  if (status != SOUP_STATUS_NOT_IMPLEMENTED)
+    return reply;
 
-  if (reply == NULL)
-    g_propagate_error (error, g_steal_pointer (&failure));
-  return reply;
+  g_atomic_int_set (&self->condition, HOIST_S3_CONDITION_USELESS);
+  g_clear_error (error);
+  return target == NULL || hoist_s3_check_guard (self, target, cancellable, error)
+           ? hoist_s3_bucket_send (self->bucket, request, NULL, cancellable, error)
+           : NULL;
 }
 
-/* Stores the marker of the folder at @path, and learns from it what the condition is worth. */
+/* Stores the marker of @folder, and learns from it what the condition is worth. */
 static gboolean
-put_marker (HoistS3 *self, const char *path, GCancellable *cancellable, GError **error)
+put_marker (HoistS3 *self, const HoistTarget *folder, GCancellable *cancellable, GError **error)
 {
-  g_autofree char *key = g_strconcat (path, "/", NULL);
+  g_autofree char *bare_url = hoist_s3_build_url (folder, NULL);
+  g_autofree char *url = g_strconcat (bare_url, "/", NULL);
   g_autoptr (HoistBody) body = hoist_body_new_text ("");
-  g_autoptr (SoupMessageHeaders) headers = hoist_headers_new (NULL, NULL);
-  const HoistS3Request request = { "PUT", .key = key, .headers = headers, .body = body };
-  g_autofree char *md5 = hoist_s3_add_md5 (headers, body, cancellable, error);
-  g_autoptr (HoistReply) reply = NULL;
+  g_autoptr (SoupMessageHeaders) headers = hoist_headers_new ("Content-MD5", MD5_OF_NOTHING);
+  g_autoptr (HoistReply) reply = send_conditional (
+    self, NULL, (HoistRequest){ "PUT", url, headers, .body = body }, cancellable, error);
 
-  if (md5 == NULL)
-    return FALSE;
-
-  reply = send_conditional (self, NULL, &request, cancellable, error);
   return reply != NULL || hoist_error_forgive (error, HOIST_ERROR_EXISTS);
 }
 
 /* Storing a folder's marker twice shows whether a taken name is refused, and can harm nothing. */
 static gboolean
-test_condition (HoistS3 *self, const char *folder, GCancellable *cancellable, GError **error)
+test_condition (HoistS3 *self, HoistFolder folder, GCancellable *cancellable, GError **error)
 {
   for (int i = 0; i < 2 && g_atomic_int_get (&self->condition) == HOIST_S3_CONDITION_UNTESTED; i++)
-    if (!put_marker (self, folder, cancellable, error))
+    if (!put_marker (self, &(HoistTarget){ .folder = folder }, cancellable, error))
       return FALSE;
 
   g_atomic_int_compare_and_exchange (&self->condition, HOIST_S3_CONDITION_UNTESTED,
@@ -128,8 +121,7 @@ hoist_s3_check_guard (HoistS3 *self,
 {
   if (!self->needs_condition || target->replace)
     return TRUE;
-  if (*target->folder.path != '\0' &&
-      !test_condition (self, target->folder.path, cancellable, error))
+  if (*target->folder.path != '\0' && !test_condition (self, target->folder, cancellable, error))
     return FALSE;
   if (g_atomic_int_get (&self->condition) == HOIST_S3_CONDITION_HONOURED)
     return TRUE;
@@ -142,7 +134,7 @@ hoist_s3_check_guard (HoistS3 *self,
 HoistReply *
 hoist_s3_send_guarded (HoistS3 *self,
                        const HoistTarget *target,
-                       const HoistS3Request *request,
+                       HoistRequest request,
                        GCancellable *cancellable,
                        GError **error)
 {
@@ -161,14 +153,14 @@ hoist_s3_put (HoistDestination *destination,
               GCancellable *cancellable,
               GError **error)
 {
-  g_autofree char *key = hoist_target_get_path (target);
+  g_autofree char *url = hoist_s3_build_url (target, NULL);
   g_autoptr (SoupMessageHeaders) headers = hoist_s3_describe (target);
-  const HoistS3Request request = { "PUT", .key = key, .headers = headers, .body = body };
+  HoistRequest request = { "PUT", url, headers, .body = body };
   g_autofree char *md5 = hoist_s3_add_md5 (headers, body, cancellable, error);
   g_autoptr (HoistReply) reply = NULL;
 
   if (md5 != NULL)
-    reply = hoist_s3_send_guarded (HOIST_S3 (destination), target, &request, cancellable, error);
+    reply = hoist_s3_send_guarded (HOIST_S3 (destination), target, request, cancellable, error);
   return reply != NULL && hoist_s3_read_receipt (reply, md5, receipt, error);
 }
 
@@ -179,10 +171,8 @@ hoist_s3_make_folder (HoistDestination *destination,
                       GCancellable *cancellable,
                       GError **error)
 {
-  g_autofree char *path = hoist_target_get_path (target);
-
   /* The root is the bucket, which connect() has found. */
-  return target->name == NULL || put_marker (HOIST_S3 (destination), path, cancellable, error);
+  return target->name == NULL || put_marker (HOIST_S3 (destination), target, cancellable, error);
 }
 
 void

@@ -84,46 +84,44 @@ explain_refusal (const char *refusal, const GError *by_status)
                       _ ("The server refused the request (%s)"), refusal);
 }
 
-static gboolean
-may_be_refusal (const HoistReply *reply)
+static HoistXmlRoot *
+parse_refusal (const HoistReply *reply)
 {
   gsize size = 0;
   const char *data = g_bytes_get_data (reply->body, &size);
 
-  return size > 0 && g_strstr_len (data, (gssize) size, "<Error") != NULL;
+  return size > 0 && g_strstr_len (data, (gssize) size, "<Error") != NULL
+           ? hoist_s3_parse (reply->body, "Error", NULL)
+           : NULL;
 }
 
 gboolean
-hoist_s3_check_reply (const HoistReply *reply, const char *token, char **region, GError **error)
+hoist_s3_check_reply (const HoistReply *reply, const char *token, GError **error)
 {
-  g_autoptr (HoistXmlRoot) root =
-    may_be_refusal (reply) ? hoist_s3_parse (reply->body, "Error", NULL) : NULL;
+  g_autoptr (HoistXmlRoot) root = parse_refusal (reply);
   g_autoptr (GError) by_status = NULL;
   g_autofree char *refusal = NULL;
-  GError *result = NULL;
 
   if (hoist_reply_is_web_page (reply) && g_bytes_get_size (reply->body) > 0)
     return hoist_reply_fail_login_page (reply, error);
-  if (hoist_reply_check (reply, &by_status) && root == NULL)
-    return TRUE;
-
-  if (region != NULL)
-    *region = g_strdup (soup_message_headers_get_one (reply->headers, "x-amz-bucket-region"));
-  if (region != NULL && *region == NULL)
-    *region = hoist_xml_child_text (root, NULL, "Region");
-
   if (root == NULL)
-    {
-      g_propagate_error (error, g_steal_pointer (&by_status));
-      return FALSE;
-    }
+    return hoist_reply_check (reply, error);
 
+  hoist_reply_check (reply, &by_status);
   refusal = quote_refusal (root, token);
-  result = explain_refusal (refusal, by_status);
-  hoist_error_set_detail (result, "%s\n%s", reply->summary, refusal);
-  hoist_error_set_retry_after (result, hoist_error_get_retry_after (by_status));
-  g_propagate_error (error, result);
+  *error = explain_refusal (refusal, by_status);
+  hoist_error_set_detail (*error, "%s\n%s", reply->summary, refusal);
+  hoist_error_set_retry_after (*error, hoist_error_get_retry_after (by_status));
   return FALSE;
+}
+
+char *
+hoist_s3_read_region (const HoistReply *reply)
+{
+  const char *header = soup_message_headers_get_one (reply->headers, "x-amz-bucket-region");
+  g_autoptr (HoistXmlRoot) root = parse_refusal (reply);
+
+  return header != NULL ? g_strdup (header) : hoist_xml_child_text (root, NULL, "Region");
 }
 
 gboolean

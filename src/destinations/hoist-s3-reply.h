@@ -8,12 +8,13 @@
 HoistXmlRoot *hoist_s3_parse (GBytes *body, const char *name, GError **error);
 
 /* Like hoist_reply_check(), but goes by S3's error document, even under status 200. Only its code
- * and message are passed on, without the session @token (may be NULL). @region (optional) gets the
- * region that a refusal names. */
-gboolean
-hoist_s3_check_reply (const HoistReply *reply, const char *token, char **region, GError **error);
+ * and message are passed on, without the session @token (may be NULL). @error may not be NULL. */
+gboolean hoist_s3_check_reply (const HoistReply *reply, const char *token, GError **error);
 /* Whether that call made @error from an error document with @code. */
 gboolean hoist_s3_error_has_code (const GError *error, const char *code);
+
+/* The region that a refusal names, or NULL. */
+char *hoist_s3_read_region (const HoistReply *reply);
 
 /* Adds what one page of ListObjectsV2 shows directly below @prefix to @remotes. The marker of the
  * folder itself comes as a folder with an empty name. @next_token is NULL after the last page. */

@@ -16,29 +16,6 @@ get_prefix (const char *path)
   return g_strconcat (path, *path != '\0' ? "/" : "", NULL);
 }
 
-static HoistReply *
-fetch_page (HoistS3 *self,
-            const char *prefix,
-            guint size,
-            const char *token,
-            GCancellable *cancellable,
-            GError **error)
-{
-  g_autoptr (GString) query = g_string_new (NULL);
-  HoistS3Request request = { "GET", .flags = HOIST_REQUEST_LONG_REPLY };
-
-  if (token != NULL)
-    {
-      g_string_append (query, "continuation-token=");
-      g_string_append_uri_escaped (query, token, NULL, FALSE);
-      g_string_append_c (query, '&');
-    }
-  g_string_append_printf (query,
-                          "delimiter=%%2F&encoding-type=url&list-type=2&max-keys=%u&prefix=", size);
-  request.query = g_string_append_uri_escaped (query, prefix, NULL, FALSE)->str;
-  return hoist_s3_bucket_send (self->bucket, &request, NULL, cancellable, error);
-}
-
 /* What lies directly in the folder @prefix and starts with @stem. With @first_only, the listing
  * ends once it has an entry. */
 static GPtrArray *
@@ -56,8 +33,12 @@ list_prefix (HoistS3 *self,
   for (guint pages = 0; pages < MAX_PAGES; pages++)
     {
       g_autofree char *previous = g_steal_pointer (&token);
+      g_autofree char *url = hoist_s3_build_url (
+        NULL, "continuation-token", previous, "delimiter", "/", "encoding-type", "url", "list-type",
+        "2", "max-keys", first_only ? "1" : G_STRINGIFY (PAGE_SIZE), "prefix", start, NULL);
+      HoistRequest request = { "GET", url, .flags = HOIST_REQUEST_LONG_REPLY };
       g_autoptr (HoistReply) page =
-        fetch_page (self, start, first_only ? 1 : PAGE_SIZE, previous, cancellable, error);
+        hoist_s3_bucket_send (self->bucket, request, NULL, cancellable, error);
 
       if (page == NULL || !hoist_s3_read_listing (page->body, prefix, remotes, &token, error))
         return NULL;
@@ -143,22 +124,19 @@ hoist_s3_stat (HoistDestination *destination,
                GError **error)
 {
   HoistS3 *self = HOIST_S3 (destination);
-  g_autofree char *key = hoist_target_get_path (target);
-  g_autoptr (GError) failure = NULL;
-  guint status = 0;
+  g_autofree char *url = hoist_s3_build_url (target, NULL);
   g_autoptr (HoistReply) reply = hoist_s3_bucket_send (
-    self->bucket, &(HoistS3Request){ "HEAD", .key = key }, &status, cancellable, &failure);
+    self->bucket, (HoistRequest){ "HEAD", .url = url }, NULL, cancellable, error);
 
   if (reply != NULL)
     return hoist_s3_read_head (target->name, reply->headers);
-  if (status == SOUP_STATUS_NOT_FOUND)
+  if (hoist_error_forgive (error, HOIST_ERROR_NOT_FOUND))
     return stat_folder (self, target, cancellable, error);
 
   /* A refused HEAD gives no reason. A listing does, and serves a key that may not read. */
-  if (status == SOUP_STATUS_BAD_REQUEST || status == SOUP_STATUS_FORBIDDEN)
+  if (hoist_error_forgive (error, HOIST_ERROR_FAILED) ||
+      hoist_error_forgive (error, HOIST_ERROR_FORBIDDEN))
     return stat_by_listing (self, target, cancellable, error);
-
-  g_propagate_error (error, g_steal_pointer (&failure));
   return NULL;
 }
 
@@ -170,10 +148,10 @@ hoist_s3_read (HoistDestination *destination,
                GCancellable *cancellable,
                GError **error)
 {
-  g_autofree char *key = hoist_target_get_path (target);
-  const HoistS3Request request = { "GET", .key = key, .sink = sink, .sink_data = sink_data };
+  g_autofree char *url = hoist_s3_build_url (target, NULL);
+  HoistRequest request = { "GET", url, .sink = sink, .sink_data = sink_data };
   g_autoptr (HoistReply) reply =
-    hoist_s3_bucket_send (HOIST_S3 (destination)->bucket, &request, NULL, cancellable, error);
+    hoist_s3_bucket_send (HOIST_S3 (destination)->bucket, request, NULL, cancellable, error);
 
   return reply != NULL;
 }
@@ -193,9 +171,9 @@ hoist_s3_check_name (HoistDestination *destination, const HoistTarget *target, G
 static char *
 hoist_s3_get_url (HoistDestination *destination, const HoistTarget *target)
 {
-  g_autofree char *key = hoist_target_get_path (target);
+  g_autofree char *url = hoist_s3_build_url (target, NULL);
 
-  return hoist_s3_bucket_get_url (HOIST_S3 (destination)->bucket, key, NULL);
+  return hoist_s3_bucket_resolve (HOIST_S3 (destination)->bucket, url);
 }
 
 static void
@@ -226,18 +204,17 @@ hoist_s3_connect (HoistDestination *destination,
   HoistS3 *self = HOIST_S3 (destination);
   g_autofree char *prefix = get_prefix (config->folder);
   g_autoptr (GPtrArray) first = NULL;
-  g_autoptr (GError) failure = NULL;
 
   self->bucket = hoist_s3_bucket_new (destination, config, error);
   if (self->bucket == NULL)
     return FALSE;
 
-  first = list_prefix (self, prefix, "", TRUE, cancellable, &failure);
-  if (first == NULL && !(g_error_matches (failure, HOIST_ERROR, HOIST_ERROR_FORBIDDEN) &&
-                         hoist_s3_error_has_code (failure, "AccessDenied")))
+  first = list_prefix (self, prefix, "", TRUE, cancellable, error);
+  if (hoist_s3_error_has_code (*error, "AccessDenied"))
+    hoist_error_forgive (error, HOIST_ERROR_FORBIDDEN);
+  if (*error != NULL)
     {
-      explain_first_failure (config, failure);
-      g_propagate_error (error, g_steal_pointer (&failure));
+      explain_first_failure (config, *error);
       return FALSE;
     }
 

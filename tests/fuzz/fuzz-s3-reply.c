@@ -6,8 +6,7 @@
 static void
 read_as_listing (GBytes *body)
 {
-  g_autoptr (GPtrArray) remotes =
-    g_ptr_array_new_with_free_func ((GDestroyNotify) hoist_remote_free);
+  g_autoptr (GPtrArray) remotes = hoist_remotes_new ();
   g_autofree char *token = NULL;
 
   if (!hoist_s3_read_listing (body, "d/", remotes, &token, NULL))
@@ -31,9 +30,9 @@ read_as_refusal (GBytes *body)
   g_autoptr (SoupMessageHeaders) headers = soup_message_headers_new (SOUP_MESSAGE_HEADERS_RESPONSE);
   const HoistReply reply = { SOUP_STATUS_BAD_REQUEST, headers, body, "https://example.org", "PUT" };
   g_autoptr (GError) error = NULL;
-  g_autofree char *region = NULL;
+  g_autofree char *region = hoist_s3_read_region (&reply);
 
-  g_assert_false (hoist_s3_check_reply (&reply, NULL, &region, &error));
+  g_assert_false (hoist_s3_check_reply (&reply, NULL, &error));
   g_assert_true (g_utf8_validate (error->message, -1, NULL));
 }
 

@@ -13,12 +13,12 @@ test_signature (void)
 {
   const char *url = "https://s3.example.com/bkt/a%20b%2B%C3%A9.txt?partNumber=1&uploadId=x%2Fy";
   g_autoptr (SoupMessageHeaders) headers = soup_message_headers_new (SOUP_MESSAGE_HEADERS_REQUEST);
-  g_auto (HoistSigner) signer = { .keys = { g_strdup ("id"), g_strdup ("secret"), NULL },
-                                  .region = g_strdup ("us-east-1") };
+  const HoistRequest request = { "PUT", url, .headers = headers };
+  const HoistAwsKeys keys = { "id", "secret", NULL };
 
-  /* Neither yesterday's key nor an earlier signature may linger. */
-  hoist_signer_sign (&signer, "PUT", url, headers, SIGNING_TIME - 24 * 3600);
-  hoist_signer_sign (&signer, "PUT", url, headers, SIGNING_TIME);
+  /* An earlier signature may not linger. */
+  hoist_sigv4_sign (&keys, "us-east-1", &request, SIGNING_TIME - 24 * 3600);
+  hoist_sigv4_sign (&keys, "us-east-1", &request, SIGNING_TIME);
   g_assert_cmpstr (soup_message_headers_get_list (headers, "Authorization"), ==,
                    "AWS4-HMAC-SHA256 Credential=id/20250102/us-east-1/s3/aws4_request, "
                    "SignedHeaders=host;x-amz-content-sha256;x-amz-date, "
@@ -60,8 +60,7 @@ read_page (const char *inside)
 {
   g_autofree char *text = g_strconcat ("<ListBucketResult>", inside, "</ListBucketResult>", NULL);
   g_autoptr (GBytes) body = g_bytes_new (text, strlen (text));
-  g_autoptr (GPtrArray) remotes =
-    g_ptr_array_new_with_free_func ((GDestroyNotify) hoist_remote_free);
+  g_autoptr (GPtrArray) remotes = hoist_remotes_new ();
   g_autofree char *token = NULL;
   GString *summary = NULL;
 
@@ -148,7 +147,7 @@ test_refusals (void)
       const HoistReply reply = { cases[i].status, headers, body, "https://example.org", "PUT" };
       g_autoptr (GError) error = NULL;
 
-      g_assert_false (hoist_s3_check_reply (&reply, NULL, NULL, &error));
+      g_assert_false (hoist_s3_check_reply (&reply, NULL, &error));
       g_assert_error (error, HOIST_ERROR, (int) cases[i].code);
       g_assert_nonnull (strstr (hoist_error_get_detail (error), cases[i].s3_code));
       g_assert_null (strstr (hoist_error_get_detail (error), "hunter2"));
