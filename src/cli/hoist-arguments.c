@@ -7,7 +7,6 @@
 #include "destinations/hoist-address.h"
 
 #define DEFAULT_GIVE_UP_SECONDS 600
-#define SHA256_DIGITS 64
 
 /* A number, a prefix, and a unit. “Mb” could mean bits or bytes, so it does not match. */
 #define RATE_PATTERN "^(\\d{1,12}(?:\\.\\d+)?) *(?i:([kmg])(i?))?(|B|Bps|bps|(?i:bits?))(?:/s)?$"
@@ -133,20 +132,11 @@ read_rate (const char *option, const char *value, HoistArguments *self, GError *
 static gboolean
 read_fingerprint (const char *option, const char *value, HoistArguments *self, GError **error)
 {
-  g_autoptr (GString) pairs = g_string_new (NULL);
-  guint n_digits = 0;
-  const char *at = value;
+  g_auto (GStrv) groups = g_strsplit_set (value, ": ", -1);
 
-  for (; *at == ':' || *at == ' ' || g_ascii_isxdigit (*at); at++)
-    if (g_ascii_isxdigit (*at))
-      {
-        if (n_digits++ % 2 == 0 && pairs->len > 0)
-          g_string_append_c (pairs, ':');
-        g_string_append_c (pairs, g_ascii_toupper (*at));
-      }
-
-  hoist_config_set (&self->fingerprint, pairs->str);
-  return (*at == '\0' && n_digits == SHA256_DIGITS) ||
+  g_free (self->fingerprint);
+  self->fingerprint = g_strjoinv ("", groups);
+  return g_regex_match_simple ("^[0-9a-fA-F]{64}\\z", self->fingerprint, G_REGEX_RAW, 0) ||
          refuse (error, option, value, _ ("a SHA-256 fingerprint of 64 hexadecimal digits"));
 }
 

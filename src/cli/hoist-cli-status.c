@@ -4,7 +4,6 @@
 #include <glib/gi18n.h>
 
 #include "cli/hoist-cli.h"
-#include "cli/hoist-report.h"
 #include "cli/hoist-terminal.h"
 #include "cli/hoist-watch.h"
 #include "destinations/hoist-secret.h"
@@ -211,9 +210,7 @@ give_up (HoistUploader *uploader, const HoistArguments *arguments)
     g_main_context_iteration (NULL, TRUE);
 
   hoist_uploader_cancel_all (uploader);
-  gboolean is_clean = (!hoist_uploader_is_active (uploader) ||
-                       hoist_watch (uploader, arguments, HOIST_CONFLICT_FAIL)) &&
-                      !hoist_cli_gave_notice (uploader);
+  gboolean is_clean = hoist_watch (uploader, arguments) && !hoist_cli_gave_notice (uploader);
 
   if (is_clean || arguments->force)
     hoist_uploader_forget_resumed (uploader);

@@ -45,18 +45,10 @@ get_prose_stream (const HoistArguments *arguments)
 }
 
 static int
-see_through (HoistUploader *uploader, const HoistArguments *arguments, HoistConflictChoice choice)
+see_through (HoistUploader *uploader, const HoistArguments *arguments)
 {
   g_autoptr (GTimer) timer = g_timer_new ();
-  gboolean finished = hoist_watch (uploader, arguments, choice);
-
-  if (finished && choice != HOIST_CONFLICT_FAIL &&
-      hoist_uploader_get_totals (uploader).conflicts > 0)
-    {
-      hoist_uploader_resolve_all (uploader, choice);
-      if (hoist_uploader_is_active (uploader))
-        finished = hoist_watch (uploader, arguments, HOIST_CONFLICT_FAIL);
-    }
+  gboolean finished = hoist_watch (uploader, arguments);
 
   /* The journal comes first: whoever reads the output may be slow, or gone. */
   hoist_cli_close_uploader (uploader);
@@ -105,7 +97,7 @@ hoist_cli_upload (const HoistArguments *arguments)
   g_autoptr (HoistUploader) uploader = hoist_cli_open_uploader (arguments);
   hoist_uploader_add (uploader, (const char *const *) arguments->operands, config,
                       &arguments->options);
-  int status = see_through (uploader, arguments, HOIST_CONFLICT_FAIL);
+  int status = see_through (uploader, arguments);
 
   if (config->kind == HOIST_KIND_TRY_OUT && !arguments->quiet && !arguments->dry_run)
     print_try_out_folder (get_prose_stream (arguments), config);
@@ -122,7 +114,7 @@ resume (const HoistArguments *arguments, HoistResumeFlags flags)
   if (status != HOIST_EXIT_DONE)
     return status;
   hoist_uploader_resume (uploader, flags, arguments->ids);
-  return see_through (uploader, arguments, arguments->options.on_conflict);
+  return see_through (uploader, arguments);
 }
 
 int

@@ -132,7 +132,7 @@ print_json (HoistUploader *uploader)
     {
       g_autofree char *line = hoist_item_to_json (item);
 
-      hoist_print_json_text (line);
+      puts (line);
     }
 }
 

@@ -56,22 +56,16 @@ hoist_print (FILE *stream, const char *format, ...)
 }
 
 void
-hoist_print_json_text (const char *text)
-{
-  g_autoptr (GString) line = g_string_new (text);
-
-  g_string_replace (line, "\x1f", "\\u001f", 0); /* which json-glib 1.6 leaves as it is */
-  puts (line->str);
-}
-
-void
 hoist_print_json (JsonObject *object)
 {
   g_autoptr (JsonNode) node = json_node_new (JSON_NODE_OBJECT);
 
   json_node_take_object (node, object);
-  g_autofree char *line = json_to_string (node, FALSE);
-  hoist_print_json_text (line);
+  g_autofree char *text = json_to_string (node, FALSE);
+  g_autoptr (GString) line = g_string_new (text);
+
+  g_string_replace (line, "\x1f", "\\u001f", 0); /* which json-glib 1.6 leaves as it is */
+  puts (line->str);
 }
 
 guint

@@ -9,7 +9,6 @@
 void hoist_print (FILE *stream, const char *format, ...) G_GNUC_PRINTF (2, 3);
 /* One line on standard output. Takes @object. */
 void hoist_print_json (JsonObject *object);
-void hoist_print_json_text (const char *text);
 /* Rewrites the last line of standard error, cut to the terminal's width. NULL wipes it. */
 void hoist_show_status (const char *text);
 guint hoist_terminal_get_width (void);

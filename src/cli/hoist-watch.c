@@ -17,10 +17,10 @@ typedef struct
   const HoistArguments *arguments;
   gboolean shows_progress;
   gboolean changed;
-  gboolean finished;
   char *told; /* the message of the last hold */
   gboolean declined;
-  HoistConflictChoice choice;
+  gboolean settled_at_hold;
+  gboolean settled_at_end;
   GHashTable *sign_ins; /* server to count */
 } Watch;
 
@@ -114,6 +114,22 @@ ask_user (Watch *watch, const HoistHold *hold)
   return FALSE;
 }
 
+/* Returns whether it has set about it. Only once for each occasion, since a choice may not settle
+ * them all. */
+static gboolean
+settle_conflicts (Watch *watch, gboolean *settled)
+{
+  HoistConflictChoice choice = watch->arguments->options.on_conflict;
+
+  if (*settled || choice == HOIST_CONFLICT_FAIL ||
+      hoist_uploader_get_totals (watch->uploader).conflicts == 0)
+    return FALSE;
+
+  hoist_uploader_resolve_all (watch->uploader, choice);
+  *settled = TRUE;
+  return TRUE;
+}
+
 static gboolean
 look (Watch *watch)
 {
@@ -127,13 +143,9 @@ look (Watch *watch)
     }
 
   /* A destination that is held must not keep the conflicts of another from being settled. */
-  if (watch->choice != HOIST_CONFLICT_FAIL && !hoist_uploader_is_moving (watch->uploader) &&
-      hoist_uploader_get_totals (watch->uploader).conflicts > 0)
-    {
-      hoist_uploader_resolve_all (watch->uploader, watch->choice);
-      watch->choice = HOIST_CONFLICT_FAIL;
-      return TRUE;
-    }
+  if (!hoist_uploader_is_moving (watch->uploader) &&
+      settle_conflicts (watch, &watch->settled_at_hold))
+    return TRUE;
 
   if (hold != NULL && hold->kind == HOIST_HOLD_WAITING)
     return wait_out (watch, hold);
@@ -143,12 +155,11 @@ look (Watch *watch)
 }
 
 gboolean
-hoist_watch (HoistUploader *uploader, const HoistArguments *arguments, HoistConflictChoice choice)
+hoist_watch (HoistUploader *uploader, const HoistArguments *arguments)
 {
   Watch watch = {
     .uploader = uploader,
     .arguments = arguments,
-    .choice = choice,
     .shows_progress =
       !arguments->quiet && isatty (STDERR_FILENO) && g_strcmp0 (g_getenv ("TERM"), "dumb") != 0,
     .sign_ins = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, NULL),
@@ -156,10 +167,11 @@ hoist_watch (HoistUploader *uploader, const HoistArguments *arguments, HoistConf
   guint tick = g_timeout_add (TICK_MS, set_flag, &watch.changed);
 
   g_signal_connect_swapped (uploader, "changed", G_CALLBACK (set_flag), &watch.changed);
-  g_signal_connect_swapped (uploader, "finished", G_CALLBACK (set_flag), &watch.finished);
 
-  for (gboolean going = TRUE; going && !watch.finished && !hoist_is_interrupted ();)
-    if (watch.changed)
+  for (gboolean going = TRUE; going && !hoist_is_interrupted ();)
+    if (!hoist_uploader_is_active (uploader))
+      going = settle_conflicts (&watch, &watch.settled_at_end);
+    else if (watch.changed)
       {
         watch.changed = FALSE;
         going = look (&watch);
@@ -174,11 +186,10 @@ hoist_watch (HoistUploader *uploader, const HoistArguments *arguments, HoistConf
     tell_once (&watch, hold);
 
   g_signal_handlers_disconnect_by_data (uploader, &watch.changed);
-  g_signal_handlers_disconnect_by_data (uploader, &watch.finished);
   g_source_remove (tick);
   g_hash_table_unref (watch.sign_ins);
   g_free (watch.told);
-  return watch.finished;
+  return !hoist_uploader_is_active (uploader);
 }
 
 static void

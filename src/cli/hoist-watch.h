@@ -3,10 +3,9 @@
 
 #include "cli/hoist-arguments.h"
 
-/* Whether it finished. Otherwise the user has been told why not. If it comes to a hold, @choice
- * settles the conflicts so far. */
-gboolean
-hoist_watch (HoistUploader *uploader, const HoistArguments *arguments, HoistConflictChoice choice);
+/* Whether it finished. Otherwise the user has been told why not. --on-conflict also settles the
+ * conflicts of earlier runs. */
+gboolean hoist_watch (HoistUploader *uploader, const HoistArguments *arguments);
 
 HoistUploader *hoist_cli_open_uploader (const HoistArguments *arguments);
 void hoist_cli_close_uploader (HoistUploader *uploader);
