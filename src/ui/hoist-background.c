@@ -137,13 +137,18 @@ noticed (HoistBackground *self, const char *message)
 }
 
 static void
-background_refused (gpointer user_data)
+background_refused (void)
 {
-  HoistWindow *window = user_data;
+  GtkWindow *window =
+    gtk_application_get_active_window (GTK_APPLICATION (g_application_get_default ()));
 
-  gtk_window_present (GTK_WINDOW (window));
-  hoist_window_warn (window, _ ("Hoist may not run in the background. Keep this window open, or "
-                                "allow it in the system’s settings."));
+  if (window == NULL)
+    return;
+
+  gtk_window_present (window);
+  hoist_window_warn (HOIST_WINDOW (window),
+                     _ ("Hoist may not run in the background. Keep this window open, or "
+                        "allow it in the system’s settings."));
 }
 
 static gboolean
@@ -162,7 +167,7 @@ close_requested (HoistBackground *self)
       return GDK_EVENT_STOP;
     }
 
-  hoist_portal_request_background (background_refused, self->window);
+  hoist_portal_request_background (background_refused);
   gtk_widget_set_visible (GTK_WIDGET (self->window), FALSE);
   /* A hold that began in plain sight is news now, or the user would wait for nothing. */
   self->needs_user = FALSE;

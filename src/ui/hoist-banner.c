@@ -25,44 +25,10 @@ struct _HoistBanner
 
 G_DEFINE_FINAL_TYPE (HoistBanner, hoist_banner, ADW_TYPE_BIN)
 
-static const char *
-get_button_label (const HoistHold *hold)
-{
-  switch (hold->kind)
-    {
-    case HOIST_HOLD_METERED:
-      return _ ("Upload _Anyway");
-    case HOIST_HOLD_NEEDS_USER:
-      return hoist_mend_get_label (hold);
-    case HOIST_HOLD_STOPPED:
-      return _ ("_Retry All");
-    default:
-      return _ ("_Try Now");
-    }
-}
-
 static void
 mend (HoistBanner *self)
 {
-  const HoistHold *hold = hoist_uploader_get_hold (self->uploader);
-
-  if (hold == NULL)
-    return;
-
-  switch (hold->kind)
-    {
-    case HOIST_HOLD_METERED:
-      hoist_uploader_set_avoid_metered (self->uploader, FALSE);
-      break;
-    case HOIST_HOLD_NEEDS_USER:
-      hoist_mend_hold (GTK_WINDOW (gtk_widget_get_root (GTK_WIDGET (self))), self->uploader);
-      break;
-    case HOIST_HOLD_STOPPED:
-      hoist_uploader_retry_all (self->uploader);
-      break;
-    default:
-      hoist_uploader_mend (self->uploader, NULL);
-    }
+  hoist_mend_hold (GTK_WINDOW (gtk_widget_get_root (GTK_WIDGET (self))), self->uploader);
 }
 
 static void
@@ -129,7 +95,7 @@ hoist_banner_update (HoistBanner *self)
     return;
 
   gtk_label_set_label (self->message, hold->message);
-  gtk_button_set_label (self->button, get_button_label (hold));
+  gtk_button_set_label (self->button, hoist_mend_get_label (hold));
   gtk_widget_set_visible (GTK_WIDGET (self->countdown), hold->kind == HOIST_HOLD_WAITING);
   if (hold->kind == HOIST_HOLD_WAITING)
     show_countdown (self, hold->next_try);

@@ -24,7 +24,8 @@ struct _HoistConnectionForm
   GtkWidget *rows[HOIST_N_FIELDS];
   gboolean is_saved;
   gboolean lacks_keyring;
-  GCancellable *cancellable;
+  GCancellable *finding_keyring;
+  GCancellable *loading_profile;
 };
 
 G_DEFINE_FINAL_TYPE (HoistConnectionForm, hoist_connection_form, GTK_TYPE_BOX)
@@ -32,74 +33,60 @@ G_DEFINE_FINAL_TYPE (HoistConnectionForm, hoist_connection_form, GTK_TYPE_BOX)
 static guint changed_signal;
 static guint submitted_signal;
 
-/* What has to be said before a secret is typed: where it is kept, and where it goes. */
-typedef struct
-{
-  char *profile_path;
-  char *profile_url;
-  gboolean has_keyring;
-} Notes;
-
 static const char *
 get_answer (HoistConnectionForm *self, HoistField field)
 {
   return self->rows[field] != NULL ? gtk_editable_get_text (GTK_EDITABLE (self->rows[field])) : "";
 }
 
-static void
-notes_free (gpointer data)
+/* Two things have to be said before a secret is typed: where it is kept, and where it goes. */
+static gpointer
+find_keyring (gpointer unused, GCancellable *cancellable, GError **error)
 {
-  g_autofree Notes *notes = data;
-
-  g_free (notes->profile_path);
-  g_free (notes->profile_url);
+  return GINT_TO_POINTER (hoist_secret_has_keyring (cancellable));
 }
 
 static void
-find_notes (gpointer data, GCancellable *cancellable, GError **error)
-{
-  Notes *notes = data;
-  g_autoptr (HoistProfile) profile = NULL;
-
-  notes->has_keyring = hoist_secret_has_keyring (cancellable);
-  if (*notes->profile_path != '\0')
-    profile = hoist_profile_load (notes->profile_path, NULL);
-  if (profile != NULL)
-    notes->profile_url = g_strdup (profile->base_url);
-}
-
-static void
-on_notes_found (gpointer owner, gpointer data, const GError *error)
+on_keyring_found (gpointer owner, gpointer unused, gpointer found, const GError *error)
 {
   HoistConnectionForm *self = owner;
-  Notes *notes = data;
   const char *keeping = _ ("Passwords and keys are kept in your keyring.");
 
-  self->lacks_keyring = !notes->has_keyring;
+  self->lacks_keyring = found == NULL;
   if (self->lacks_keyring)
     keeping = _ ("There is no keyring, so passwords and keys are kept only until Hoist quits.");
   else if (self->is_saved)
     keeping = _ ("Leave the last field empty to keep what is in your keyring.");
   gtk_label_set_text (self->secret_note, keeping);
+}
 
-  gtk_widget_set_visible (GTK_WIDGET (self->profile_note), notes->profile_url != NULL);
-  if (notes->profile_url != NULL)
-    {
-      g_autofree char *text =
-        g_strdup_printf (_ ("Your files and the secret will go to %s"), notes->profile_url);
+static gpointer
+describe_profile (gpointer path, GCancellable *cancellable, GError **error)
+{
+  g_autoptr (HoistProfile) profile = hoist_profile_load (path, NULL);
 
-      gtk_label_set_text (self->profile_note, text);
-    }
+  return profile != NULL
+           ? g_strdup_printf (_ ("Your files and the secret will go to %s"), profile->base_url)
+           : NULL;
 }
 
 static void
-update_notes (HoistConnectionForm *self)
+on_profile_described (gpointer owner, gpointer path, gpointer result, const GError *error)
 {
-  static const HoistWork work = { find_notes, on_notes_found, notes_free };
-  Notes *notes = g_new0 (Notes, 1);
+  HoistConnectionForm *self = owner;
+  g_autofree char *text = result;
 
-  notes->profile_path = g_strdup (get_answer (self, HOIST_FIELD_PROFILE_PATH));
-  hoist_work_start (&work, self, notes, &self->cancellable);
+  gtk_label_set_text (self->profile_note, text);
+  gtk_widget_set_visible (GTK_WIDGET (self->profile_note), text != NULL);
+}
+
+static void
+update_profile_note (HoistConnectionForm *self)
+{
+  static const HoistWork work = { describe_profile, on_profile_described, g_free, g_free };
+
+  hoist_work_start (&work, self, g_strdup (get_answer (self, HOIST_FIELD_PROFILE_PATH)),
+                    &self->loading_profile);
 }
 
 static void
@@ -110,7 +97,7 @@ on_row_changed (HoistConnectionForm *self, GtkWidget *row)
       gtk_widget_remove_css_class (self->rows[field], "error");
 
   if (row == self->rows[HOIST_FIELD_PROFILE_PATH])
-    update_notes (self);
+    update_profile_note (self);
   g_signal_emit (self, changed_signal, 0);
 }
 
@@ -207,6 +194,8 @@ hoist_connection_form_reset (HoistConnectionForm *self,
                              const HoistPreset *preset,
                              const HoistConfig *config)
 {
+  static const HoistWork work = { find_keyring, on_keyring_found, NULL, NULL };
+
   self->preset = preset;
   self->is_saved = config != NULL && config->id != NULL;
 
@@ -232,7 +221,8 @@ hoist_connection_form_reset (HoistConnectionForm *self,
     self->credentials_group, preset->signs_in_with_browser ? _ ("Or Use an App Password") : "");
   gtk_widget_set_visible (GTK_WIDGET (self->profile_note), FALSE);
   show_example (self);
-  update_notes (self);
+  update_profile_note (self);
+  hoist_work_start (&work, self, NULL, &self->finding_keyring);
 }
 
 void
@@ -310,7 +300,8 @@ hoist_connection_form_grab_focus (GtkWidget *widget)
 static void
 hoist_connection_form_dispose (GObject *object)
 {
-  hoist_work_stop (&HOIST_CONNECTION_FORM (object)->cancellable);
+  hoist_work_stop (&HOIST_CONNECTION_FORM (object)->finding_keyring);
+  hoist_work_stop (&HOIST_CONNECTION_FORM (object)->loading_profile);
 
   G_OBJECT_CLASS (hoist_connection_form_parent_class)->dispose (object);
 }

@@ -8,26 +8,12 @@
 
 #define FINGERPRINT_LINE_LENGTH 24 /* eight bytes */
 
-typedef struct
-{
-  HoistConfig *config;
-  HoistAgreedFunc agreed;
-} Question;
-
-static void
-question_free (gpointer data)
-{
-  g_autofree Question *question = data;
-
-  hoist_config_free (question->config);
-}
-
 static void
 on_agreed (AdwMessageDialog *dialog, const char *response, gpointer owner)
 {
-  Question *question = g_object_get_data (G_OBJECT (dialog), "question");
+  HoistAgreedFunc agreed = g_object_get_data (G_OBJECT (dialog), "agreed");
 
-  question->agreed (owner, question->config);
+  agreed (owner, g_object_get_data (G_OBJECT (dialog), "config"));
 }
 
 static GtkWidget *
@@ -58,7 +44,6 @@ hoist_consent_ask (GtkWindow *parent,
   g_autofree char *body = NULL;
   const char *fingerprint = hoist_error_get_fingerprint (error);
   AdwMessageDialog *dialog = NULL;
-  Question *question = NULL;
 
   if (g_error_matches (error, HOIST_ERROR, HOIST_ERROR_CERTIFICATE) && fingerprint != NULL)
     {
@@ -98,9 +83,9 @@ hoist_consent_ask (GtkWindow *parent,
       return FALSE;
     }
 
-  question = g_new (Question, 1);
-  *question = (Question){ g_steal_pointer (&consenting), agreed };
-  g_object_set_data_full (G_OBJECT (dialog), "question", question, question_free);
+  g_object_set_data (G_OBJECT (dialog), "agreed", agreed);
+  g_object_set_data_full (G_OBJECT (dialog), "config", g_steal_pointer (&consenting),
+                          (GDestroyNotify) hoist_config_free);
   g_signal_connect_object (dialog, "response::agree", G_CALLBACK (on_agreed), owner, 0);
   gtk_window_present (GTK_WINDOW (dialog));
   return TRUE;

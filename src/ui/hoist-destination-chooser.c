@@ -18,6 +18,7 @@ struct _HoistDestinationChooser
   GtkImage *icon;
   GtkLabel *label;
   GtkLabel *problem;
+  GtkBox *menu;
   GtkBox *list;
   GtkWidget *folder_button;
 };
@@ -127,6 +128,21 @@ update (HoistDestinationChooser *self)
   add_row (self, try_out, current);
 }
 
+static GtkWidget *
+add_command (HoistDestinationChooser *self, const char *title, const char *action)
+{
+  GtkWidget *label =
+    g_object_new (GTK_TYPE_LABEL, "label", title, "use-underline", TRUE, "xalign", 0.0, NULL);
+  GtkWidget *button =
+    g_object_new (GTK_TYPE_BUTTON, "child", label, "has-frame", FALSE, "action-name", action, NULL);
+
+  gtk_widget_add_css_class (label, "body");
+  gtk_accessible_update_relation (GTK_ACCESSIBLE (button), GTK_ACCESSIBLE_RELATION_LABELLED_BY,
+                                  label, NULL, -1);
+  gtk_box_append (self->menu, button);
+  return button;
+}
+
 /* Returns the window for a dialog to stand over. */
 static GtkWindow *
 close_popover (GtkWidget *widget)
@@ -209,13 +225,16 @@ hoist_destination_chooser_class_init (HoistDestinationChooserClass *klass)
   gtk_widget_class_bind_template_child (widget_class, HoistDestinationChooser, label);
   gtk_widget_class_bind_template_child (widget_class, HoistDestinationChooser, problem);
   gtk_widget_class_bind_template_child (widget_class, HoistDestinationChooser, list);
-  gtk_widget_class_bind_template_child (widget_class, HoistDestinationChooser, folder_button);
+  gtk_widget_class_bind_template_child (widget_class, HoistDestinationChooser, menu);
 }
 
 static void
 hoist_destination_chooser_init (HoistDestinationChooser *self)
 {
   gtk_widget_init_template (GTK_WIDGET (self));
+  self->folder_button = add_command (self, _ ("Choose _Folder on Server…"), "chooser.folder");
+  add_command (self, _ ("_Add Destination…"), "chooser.add");
+  add_command (self, _ ("_Import From rclone or AWS…"), "chooser.import");
 
   g_signal_connect_object (hoist_destinations_get_default (), "changed", G_CALLBACK (update), self,
                            G_CONNECT_SWAPPED);

@@ -3,8 +3,9 @@
 #include <glib/gi18n.h>
 
 #include "destinations/hoist-address.h"
-#include "transport/hoist-error.h"
-#include "ui/hoist-attempt.h"
+#include "destinations/hoist-destination.h"
+#include "destinations/hoist-nextcloud-login.h"
+#include "destinations/hoist-saved.h"
 #include "ui/hoist-connection-form.h"
 #include "ui/hoist-consent.h"
 #include "ui/hoist-destination-editor.h"
@@ -56,12 +57,10 @@ struct _HoistDestinationEditor
   Goal goal;
   gboolean connects; /* the answers have not changed since they were saved or tested */
   gboolean in_browser;
-  gboolean skips_saving;
+  HoistUploader *uploader; /* gets the answers, if they are not to be saved */
 };
 
 G_DEFINE_FINAL_TYPE (HoistDestinationEditor, hoist_destination_editor, HOIST_TYPE_DIALOG)
-
-static guint connected_signal;
 
 static void pursue_goal (HoistDestinationEditor *self);
 
@@ -155,7 +154,7 @@ on_agreed (gpointer owner, const HoistConfig *config)
 {
   HoistDestinationEditor *self = owner;
 
-  g_clear_pointer (&self->trusted, hoist_config_free);
+  hoist_config_free (self->trusted);
   self->trusted = hoist_config_copy (config);
   pursue_goal (self);
 }
@@ -169,31 +168,41 @@ show_error (HoistDestinationEditor *self, const GError *error)
 }
 
 static gboolean
-has_failed (HoistDestinationEditor *self, const HoistAttempt *attempt, const GError *error)
+has_failed (HoistDestinationEditor *self, const HoistConfig *config, const GError *error)
 {
   if (error == NULL)
     return FALSE;
 
-  if (!hoist_consent_ask (GTK_WINDOW (self), attempt->config, error, on_agreed, self))
+  if (!hoist_consent_ask (GTK_WINDOW (self), config, error, on_agreed, self))
     show_error (self, error);
   return TRUE;
 }
 
+/* Returns the name that it could be saved under. */
+static gpointer
+test_connection (gpointer data, GCancellable *cancellable, GError **error)
+{
+  const HoistConfig *config = data;
+  g_autoptr (HoistDestination) destination = hoist_destination_open (config, cancellable, error);
+
+  return destination != NULL ? hoist_saved_suggest_name (config->name) : NULL;
+}
+
 static void
-on_connected (gpointer owner, gpointer data, const GError *error)
+on_connected (gpointer owner, gpointer data, gpointer result, const GError *error)
 {
   HoistDestinationEditor *self = owner;
-  HoistAttempt *attempt = data;
-  const char *folder = attempt->config->folder;
+  const HoistConfig *config = data;
+  g_autofree char *free_name = result;
 
-  if (has_failed (self, attempt, error))
+  if (has_failed (self, config, error))
     return;
 
   if (self->step == STEP_CONNECTION)
-    gtk_editable_set_text (self->name_row, attempt->free_name);
+    gtk_editable_set_text (self->name_row, free_name);
   /* A pasted address may name a folder. */
-  if (self->step == STEP_CONNECTION || !g_str_equal (folder, self->base->folder))
-    show_folder (self, folder);
+  if (self->step == STEP_CONNECTION || !g_str_equal (config->folder, self->base->folder))
+    show_folder (self, config->folder);
 
   self->connects = TRUE;
   pursue_goal (self);
@@ -202,10 +211,10 @@ on_connected (gpointer owner, gpointer data, const GError *error)
 static void submit (HoistDestinationEditor *self);
 
 static void
-on_login_ended (gpointer owner, gpointer data, const GError *error)
+on_login_ended (gpointer owner, gpointer login, gpointer result, const GError *error)
 {
   HoistDestinationEditor *self = owner;
-  HoistAttempt *attempt = data;
+  g_autoptr (HoistConfig) signed_in = result;
 
   show_step (self, self->step);
   if (error != NULL)
@@ -214,40 +223,39 @@ on_login_ended (gpointer owner, gpointer data, const GError *error)
       return;
     }
 
-  hoist_connection_form_set_credentials (self->form, attempt->config);
+  hoist_connection_form_set_credentials (self->form, signed_in);
   submit (self);
 }
 
 static void
-on_login_begun (gpointer owner, gpointer data, const GError *error)
+on_login_begun (gpointer owner, gpointer config, gpointer login, const GError *error)
 {
-  static const HoistWork work = { hoist_attempt_await_login, on_login_ended, hoist_attempt_free };
+  static const HoistWork work = { (HoistRunFunc) hoist_nextcloud_login_wait, on_login_ended,
+                                  (GDestroyNotify) hoist_nextcloud_login_free,
+                                  (GDestroyNotify) hoist_config_free };
   HoistDestinationEditor *self = owner;
-  HoistAttempt *attempt = data;
-  HoistAttempt *next = NULL;
 
-  if (has_failed (self, attempt, error))
+  if (has_failed (self, config, error))
     return;
 
   self->in_browser = TRUE;
-  gtk_link_button_set_uri (self->login_link, hoist_nextcloud_login_get_url (attempt->login));
+  gtk_link_button_set_uri (self->login_link, hoist_nextcloud_login_get_url (login));
   gtk_widget_set_visible (self->cancel_button, FALSE);
   gtk_widget_set_visible (GTK_WIDGET (self->submit_button), FALSE);
   hoist_widgets_show_page (self->stack, self->browser_page);
   gtk_show_uri (GTK_WINDOW (self), gtk_link_button_get_uri (self->login_link), GDK_CURRENT_TIME);
-
-  next = hoist_attempt_new (NULL);
-  next->login = g_steal_pointer (&attempt->login);
-  hoist_dialog_start (HOIST_DIALOG (self), &work, next);
+  hoist_dialog_start (HOIST_DIALOG (self), &work, login);
 }
 
 /* The one goal that comes before a connection. */
 static void
 sign_in_with_browser (HoistDestinationEditor *self, const HoistConfig *config)
 {
-  static const HoistWork work = { hoist_attempt_begin_login, on_login_begun, hoist_attempt_free };
+  static const HoistWork work = { (HoistRunFunc) hoist_nextcloud_login_begin, on_login_begun,
+                                  (GDestroyNotify) hoist_config_free,
+                                  (GDestroyNotify) hoist_nextcloud_login_free };
 
-  hoist_dialog_start (HOIST_DIALOG (self), &work, hoist_attempt_new (hoist_config_copy (config)));
+  hoist_dialog_start (HOIST_DIALOG (self), &work, hoist_config_copy (config));
 }
 
 static gboolean
@@ -271,7 +279,8 @@ take_details (HoistDestinationEditor *self, HoistConfig *config, GError **error)
 static void
 pursue_goal (HoistDestinationEditor *self)
 {
-  static const HoistWork work = { hoist_attempt_connect, on_connected, hoist_attempt_free };
+  static const HoistWork work = { test_connection, on_connected, (GDestroyNotify) hoist_config_free,
+                                  g_free };
   gboolean needs_connection = self->goal != sign_in_with_browser;
   g_autoptr (GError) error = NULL;
   g_autoptr (HoistConfig) config =
@@ -284,7 +293,7 @@ pursue_goal (HoistDestinationEditor *self)
   if (config == NULL || (self->connects && !take_details (self, config, &error)))
     show_error (self, error);
   else if (needs_connection && !self->connects)
-    hoist_dialog_start (HOIST_DIALOG (self), &work, hoist_attempt_new (g_steal_pointer (&config)));
+    hoist_dialog_start (HOIST_DIALOG (self), &work, g_steal_pointer (&config));
   else
     self->goal (self, config);
 }
@@ -344,9 +353,9 @@ on_saved (gpointer owner, const HoistSaveResult *result)
 static void
 save (HoistDestinationEditor *self, const HoistConfig *config)
 {
-  if (self->skips_saving)
+  if (self->uploader != NULL)
     {
-      g_signal_emit (self, connected_signal, 0, config);
+      hoist_uploader_mend (self->uploader, config);
       gtk_window_destroy (GTK_WINDOW (self));
       return;
     }
@@ -469,10 +478,12 @@ hoist_destination_editor_show (GtkWindow *parent, const HoistConfig *config)
 }
 
 void
-hoist_destination_editor_mend (HoistDestinationEditor *self, const GError *error, gboolean saves)
+hoist_destination_editor_mend (HoistDestinationEditor *self,
+                               const GError *error,
+                               HoistUploader *uploader)
 {
   self->connects = FALSE;
-  self->skips_saving = !saves;
+  self->uploader = uploader;
   show_step (self, STEP_MEND);
   show_error (self, error);
 }
@@ -482,8 +493,8 @@ hoist_destination_editor_finalize (GObject *object)
 {
   HoistDestinationEditor *self = HOIST_DESTINATION_EDITOR (object);
 
-  g_clear_pointer (&self->base, hoist_config_free);
-  g_clear_pointer (&self->trusted, hoist_config_free);
+  hoist_config_free (self->base);
+  hoist_config_free (self->trusted);
   g_free (self->known_folder);
 
   G_OBJECT_CLASS (hoist_destination_editor_parent_class)->finalize (object);
@@ -495,9 +506,6 @@ hoist_destination_editor_class_init (HoistDestinationEditorClass *klass)
   GtkWidgetClass *widget_class = GTK_WIDGET_CLASS (klass);
 
   G_OBJECT_CLASS (klass)->finalize = hoist_destination_editor_finalize;
-
-  connected_signal = g_signal_new ("connected", HOIST_TYPE_DESTINATION_EDITOR, G_SIGNAL_RUN_LAST, 0,
-                                   NULL, NULL, NULL, G_TYPE_NONE, 1, G_TYPE_POINTER);
 
   gtk_widget_class_install_action (widget_class, "editor.back", NULL, back_action);
   gtk_widget_class_install_action (widget_class, "editor.submit", NULL, submit_action);
@@ -536,4 +544,5 @@ static void
 hoist_destination_editor_init (HoistDestinationEditor *self)
 {
   gtk_widget_init_template (GTK_WIDGET (self));
+  hoist_widgets_name_buttons (GTK_WIDGET (self));
 }

@@ -1,11 +1,8 @@
-/* Adds, edits or removes a destination. New or changed answers are saved only once they connect.
- *
- * Signals: "connected" (const HoistConfig *) in place of saving, for one that is not to be saved.
- */
+/* Adds, edits or removes a destination. New or changed answers are saved only once they connect. */
 #pragma once
 
-#include "destinations/hoist-config.h"
 #include "ui/hoist-dialog.h"
+#include "upload/hoist-uploader.h"
 
 #define HOIST_TYPE_DESTINATION_EDITOR (hoist_destination_editor_get_type ())
 G_DECLARE_FINAL_TYPE (
@@ -14,6 +11,8 @@ G_DECLARE_FINAL_TYPE (
 /* Without @config it starts at the list of providers. One without an id is a draft to add. */
 HoistDestinationEditor *hoist_destination_editor_show (GtkWindow *parent,
                                                        const HoistConfig *config);
-/* Narrows it to the connection, and shows what is wrong with that. */
-void
-hoist_destination_editor_mend (HoistDestinationEditor *self, const GError *error, gboolean saves);
+/* Narrows it to the connection, and shows what is wrong with that. With @uploader, which
+ * outlives it, the answers go there and are not saved. */
+void hoist_destination_editor_mend (HoistDestinationEditor *self,
+                                    const GError *error,
+                                    HoistUploader *uploader);

@@ -31,25 +31,23 @@ typedef struct
   gboolean secret_lasts;
   HoistSaveFunc done;
   GObject *owner;
-  GPtrArray *saved;
   GError *load_error;
   gboolean has_folder;
 } Visit;
 
-static void start_visit (HoistDestinations *self, Visit *visit, GCancellable **slot);
+static void reload (HoistDestinations *self);
 
 static void
 visit_free (gpointer data)
 {
   g_autofree Visit *visit = data;
 
-  g_clear_pointer (&visit->config, hoist_config_free);
-  g_clear_pointer (&visit->saved, g_ptr_array_unref);
+  hoist_config_free (visit->config);
   g_clear_error (&visit->load_error);
   g_clear_object (&visit->owner);
 }
 
-static void
+static gpointer
 run_visit (gpointer data, GCancellable *cancellable, GError **error)
 {
   Visit *visit = data;
@@ -63,13 +61,7 @@ run_visit (gpointer data, GCancellable *cancellable, GError **error)
 
   /* GLib would poll for a missing folder, and keep an idle Hoist awake. */
   visit->has_folder = g_mkdir_with_parents (folder, 0700) == 0;
-  visit->saved = hoist_saved_load (&visit->load_error);
-}
-
-static void
-reload (HoistDestinations *self)
-{
-  start_visit (self, g_new0 (Visit, 1), &self->loading);
+  return hoist_saved_load (&visit->load_error);
 }
 
 static void
@@ -99,7 +91,7 @@ is_chosen (const char *id)
 }
 
 static void
-on_visited (gpointer owner, gpointer data, const GError *error)
+on_visited (gpointer owner, gpointer data, gpointer saved, const GError *error)
 {
   HoistDestinations *self = owner;
   Visit *visit = data;
@@ -109,10 +101,10 @@ on_visited (gpointer owner, gpointer data, const GError *error)
     watch_file (self);
 
   /* A file that has become unreadable leaves the list, and so the current one, as it was. */
-  if (visit->saved != NULL)
+  if (saved != NULL)
     {
       g_ptr_array_unref (self->saved);
-      self->saved = g_steal_pointer (&visit->saved);
+      self->saved = saved;
     }
   g_clear_error (&self->error);
   self->error = g_steal_pointer (&visit->load_error);
@@ -126,16 +118,17 @@ on_visited (gpointer owner, gpointer data, const GError *error)
     visit->done (visit->owner, &result);
 }
 
-static void
-start_visit (HoistDestinations *self, Visit *visit, GCancellable **slot)
-{
-  static const HoistWork work = { run_visit, on_visited, visit_free };
+static const HoistWork visit_work = { run_visit, on_visited, visit_free,
+                                      (GDestroyNotify) g_ptr_array_unref };
 
-  hoist_work_start (&work, self, visit, slot);
+static void
+reload (HoistDestinations *self)
+{
+  hoist_work_start (&visit_work, self, g_new0 (Visit, 1), &self->loading);
 }
 
-static Visit *
-visit_new (const HoistConfig *config, gboolean remove, HoistSaveFunc done, gpointer owner)
+static void
+edit (const HoistConfig *config, gboolean remove, HoistSaveFunc done, gpointer owner)
 {
   Visit *visit = g_new (Visit, 1);
 
@@ -146,19 +139,19 @@ visit_new (const HoistConfig *config, gboolean remove, HoistSaveFunc done, gpoin
     .done = done,
     .owner = g_object_ref (owner),
   };
-  return visit;
+  hoist_work_start (&visit_work, hoist_destinations_get_default (), visit, NULL);
 }
 
 void
 hoist_destinations_store (const HoistConfig *config, HoistSaveFunc done, gpointer owner)
 {
-  start_visit (hoist_destinations_get_default (), visit_new (config, FALSE, done, owner), NULL);
+  edit (config, FALSE, done, owner);
 }
 
 void
 hoist_destinations_remove (const HoistConfig *config, HoistSaveFunc done, gpointer owner)
 {
-  start_visit (hoist_destinations_get_default (), visit_new (config, TRUE, done, owner), NULL);
+  edit (config, TRUE, done, owner);
 }
 
 const HoistConfig *
@@ -233,7 +226,7 @@ static void
 hoist_destinations_init (HoistDestinations *self)
 {
   GSettings *settings = hoist_settings_get ();
-  Visit *first = g_new0 (Visit, 1);
+  Visit first = { 0 };
 
   self->saved = g_ptr_array_new ();
   self->try_out = hoist_config_new (HOIST_KIND_TRY_OUT);
@@ -242,7 +235,5 @@ hoist_destinations_init (HoistDestinations *self)
   g_signal_connect_swapped (settings, "changed::rehearse", G_CALLBACK (announce), self);
 
   /* Before there is a window to stall, so that nothing has to wait for a destination. */
-  run_visit (first, NULL, NULL);
-  on_visited (self, first, NULL);
-  visit_free (first);
+  on_visited (self, &first, run_visit (&first, NULL, NULL), NULL);
 }

@@ -9,7 +9,7 @@ void hoist_show_import (GtkWindow *parent);
 void hoist_show_preferences (GtkWindow *parent);
 void hoist_show_about (GtkWindow *parent);
 
-/* The label, with a mnemonic, of the button that mends a HOIST_HOLD_NEEDS_USER hold. */
+/* The label, with a mnemonic, of the button that mends @hold. */
 const char *hoist_mend_get_label (const HoistHold *hold);
-/* Asks what the uploader's present hold needs, saves the answer, and lets the uploader go on. */
+/* Lifts the uploader's present hold. Where that takes an answer, it asks, and saves it. */
 void hoist_mend_hold (GtkWindow *parent, HoistUploader *uploader);

@@ -4,6 +4,6 @@
 #include <gtk/gtk.h>
 
 /* Opens the folder that holds @path, with it selected where the file manager can do that. */
-void hoist_file_manager_reveal (GtkWindow *parent, const char *path);
+void hoist_file_manager_reveal (const char *path);
 /* Creates the folder if it is missing. */
-void hoist_file_manager_open (GtkWindow *parent, const char *folder);
+void hoist_file_manager_open (const char *folder);

@@ -45,8 +45,15 @@ show_page (HoistFolderDialog *self, GtkWidget *page)
   gtk_widget_action_set_enabled (widget, "folder.select", listed);
 }
 
+static gpointer
+run_browse (gpointer browse, GCancellable *cancellable, GError **error)
+{
+  hoist_browse_run (browse, cancellable, error);
+  return NULL;
+}
+
 static void
-on_browsed (gpointer owner, gpointer data, const GError *error)
+on_browsed (gpointer owner, gpointer data, gpointer result, const GError *error)
 {
   HoistFolderDialog *self = owner;
   HoistBrowse *browse = data;
@@ -80,7 +87,7 @@ on_browsed (gpointer owner, gpointer data, const GError *error)
 static void
 browse (HoistFolderDialog *self, const char *new_name)
 {
-  static const HoistWork work = { hoist_browse_run, on_browsed, hoist_browse_free };
+  static const HoistWork work = { run_browse, on_browsed, hoist_browse_free, NULL };
 
   show_page (self, self->spinner);
   hoist_dialog_start (HOIST_DIALOG (self), &work,
@@ -246,4 +253,5 @@ static void
 hoist_folder_dialog_init (HoistFolderDialog *self)
 {
   gtk_widget_init_template (GTK_WIDGET (self));
+  hoist_widgets_name_buttons (GTK_WIDGET (self));
 }

@@ -24,28 +24,11 @@ struct _HoistImportDialog
 
 G_DEFINE_FINAL_TYPE (HoistImportDialog, hoist_import_dialog, HOIST_TYPE_DIALOG)
 
-typedef struct
+/* Without a path, in the usual places. */
+static gpointer
+search (gpointer path, GCancellable *cancellable, GError **error)
 {
-  char *path; /* NULL for the usual places */
-  GPtrArray *found;
-} Search;
-
-static void
-search_free (gpointer data)
-{
-  g_autofree Search *search = data;
-
-  g_free (search->path);
-  g_clear_pointer (&search->found, g_ptr_array_unref);
-}
-
-static void
-run_search (gpointer data, GCancellable *cancellable, GError **error)
-{
-  Search *search = data;
-
-  search->found =
-    search->path != NULL ? hoist_import_read_rclone (search->path, error) : hoist_import_find ();
+  return path != NULL ? hoist_import_read_rclone (path, error) : hoist_import_find ();
 }
 
 static void
@@ -81,10 +64,10 @@ compare_usability (gconstpointer a, gconstpointer b)
 }
 
 static void
-on_searched (gpointer owner, gpointer data, const GError *error)
+on_searched (gpointer owner, gpointer path, gpointer result, const GError *error)
 {
   HoistImportDialog *self = owner;
-  Search *search = data;
+  g_autoptr (GPtrArray) found = result;
   GtkListBoxRow *old = NULL;
 
   if (error != NULL)
@@ -95,24 +78,21 @@ on_searched (gpointer owner, gpointer data, const GError *error)
 
   while ((old = gtk_list_box_get_row_at_index (self->list, 0)) != NULL)
     gtk_list_box_remove (self->list, GTK_WIDGET (old));
-  g_ptr_array_sort (search->found, compare_usability);
-  for (guint i = 0; i < search->found->len; i++)
-    gtk_list_box_append (self->list, new_row (self, g_ptr_array_index (search->found, i)));
+  g_ptr_array_sort (found, compare_usability);
+  for (guint i = 0; i < found->len; i++)
+    gtk_list_box_append (self->list, new_row (self, g_ptr_array_index (found, i)));
 
-  hoist_widgets_show_page (self->stack,
-                           search->found->len > 0 ? self->list_page : self->empty_page);
-  if (search->found->len > 0)
+  hoist_widgets_show_page (self->stack, found->len > 0 ? self->list_page : self->empty_page);
+  if (found->len > 0)
     gtk_widget_grab_focus (GTK_WIDGET (gtk_list_box_get_row_at_index (self->list, 0)));
 }
 
 static void
 start_search (gpointer self, const char *path)
 {
-  static const HoistWork work = { run_search, on_searched, search_free };
-  Search *search = g_new0 (Search, 1);
+  static const HoistWork work = { search, on_searched, g_free, (GDestroyNotify) g_ptr_array_unref };
 
-  search->path = g_strdup (path);
-  hoist_dialog_start (self, &work, search);
+  hoist_dialog_start (self, &work, g_strdup (path));
 }
 
 static void

@@ -21,6 +21,12 @@ is_mended_by_editing (const HoistHold *hold)
 const char *
 hoist_mend_get_label (const HoistHold *hold)
 {
+  if (hold->kind == HOIST_HOLD_METERED)
+    return _ ("Upload _Anyway");
+  if (hold->kind == HOIST_HOLD_STOPPED)
+    return _ ("_Retry All");
+  if (hold->kind != HOIST_HOLD_NEEDS_USER)
+    return _ ("_Try Now");
   if (!is_mended_by_editing (hold))
     return _ ("_Try Again");
 
@@ -58,24 +64,30 @@ on_agreed (gpointer uploader, const HoistConfig *config)
     hoist_uploader_mend (uploader, config);
 }
 
+static void
+edit (GtkWindow *parent, HoistUploader *uploader, const HoistHold *hold)
+{
+  const HoistConfig *saved = hoist_destinations_find (hold->config->id);
+  HoistDestinationEditor *editor =
+    hoist_destination_editor_show (parent, saved != NULL ? saved : hold->config);
+
+  hoist_destination_editor_mend (editor, hold->error, saved != NULL ? NULL : uploader);
+}
+
 void
 hoist_mend_hold (GtkWindow *parent, HoistUploader *uploader)
 {
   const HoistHold *hold = hoist_uploader_get_hold (uploader);
-  const HoistConfig *saved = NULL;
-  HoistDestinationEditor *editor = NULL;
 
-  if (hold == NULL || hold->kind != HOIST_HOLD_NEEDS_USER || !is_mended_by_editing (hold))
-    {
-      hoist_uploader_mend (uploader, NULL);
-      return;
-    }
-  if (hoist_consent_ask (parent, hold->config, hold->error, on_agreed, uploader))
+  if (hold == NULL)
     return;
 
-  saved = hoist_destinations_find (hold->config->id);
-  editor = hoist_destination_editor_show (parent, saved != NULL ? saved : hold->config);
-  hoist_destination_editor_mend (editor, hold->error, saved != NULL);
-  g_signal_connect_object (editor, "connected", G_CALLBACK (hoist_uploader_mend), uploader,
-                           G_CONNECT_SWAPPED);
+  if (hold->kind == HOIST_HOLD_METERED)
+    hoist_uploader_set_avoid_metered (uploader, FALSE);
+  else if (hold->kind == HOIST_HOLD_STOPPED)
+    hoist_uploader_retry_all (uploader);
+  else if (hold->kind != HOIST_HOLD_NEEDS_USER || !is_mended_by_editing (hold))
+    hoist_uploader_mend (uploader, NULL);
+  else if (!hoist_consent_ask (parent, hold->config, hold->error, on_agreed, uploader))
+    edit (parent, uploader, hold);
 }

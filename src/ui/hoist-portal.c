@@ -7,14 +7,6 @@
 #define PORTAL "org.freedesktop.portal.Desktop"
 #define MAX_STATUS_LENGTH 96
 
-static struct
-{
-  guint subscription;
-  void (*refused) (gpointer object);
-  GWeakRef object;
-  char *status;
-} portal;
-
 static GDBusConnection *
 get_bus (void)
 {
@@ -40,30 +32,28 @@ responded (GDBusConnection *bus,
            const char *interface,
            const char *signal,
            GVariant *parameters,
-           gpointer user_data)
+           gpointer refused)
 {
-  g_autoptr (GObject) object = g_weak_ref_get (&portal.object);
   g_autoptr (GVariant) results = g_variant_get_child_value (parameters, 1);
   gboolean allowed;
 
-  if (object != NULL && g_variant_lookup (results, "background", "b", &allowed) && !allowed)
-    portal.refused (object);
+  if (g_variant_lookup (results, "background", "b", &allowed) && !allowed)
+    ((GCallback) refused) ();
 }
 
 void
-hoist_portal_request_background (void (*refused) (gpointer object), gpointer object)
+hoist_portal_request_background (GCallback refused)
 {
+  static guint subscription;
   GDBusConnection *bus = get_bus ();
 
   if (bus == NULL)
     return;
 
-  portal.refused = refused;
-  g_weak_ref_set (&portal.object, object);
-  if (portal.subscription == 0)
-    portal.subscription = g_dbus_connection_signal_subscribe (
+  if (subscription == 0)
+    subscription = g_dbus_connection_signal_subscribe (
       bus, PORTAL, "org.freedesktop.portal.Request", "Response", NULL, NULL,
-      G_DBUS_SIGNAL_FLAGS_NONE, responded, NULL, NULL);
+      G_DBUS_SIGNAL_FLAGS_NONE, responded, refused, NULL);
 
   call (bus, "RequestBackground",
         g_variant_new_parsed ("('', {'reason': <%s>})",
@@ -73,14 +63,15 @@ hoist_portal_request_background (void (*refused) (gpointer object), gpointer obj
 void
 hoist_portal_set_status (const char *status)
 {
+  static char *last;
   GDBusConnection *bus = get_bus ();
   g_autofree char *message = NULL;
 
-  if (bus == NULL || g_strcmp0 (status, portal.status) == 0)
+  if (bus == NULL || g_strcmp0 (status, last) == 0)
     return;
 
-  g_free (portal.status);
-  portal.status = g_strdup (status);
+  g_free (last);
+  last = g_strdup (status);
   message = g_utf8_substring (status, 0, MIN (g_utf8_strlen (status, -1), MAX_STATUS_LENGTH));
   call (bus, "SetStatus", g_variant_new_parsed ("({'message': <%s>},)", message));
 }

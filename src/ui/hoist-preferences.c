@@ -19,15 +19,19 @@ struct _HoistPreferences
 
 G_DEFINE_FINAL_TYPE (HoistPreferences, hoist_preferences, ADW_TYPE_PREFERENCES_WINDOW)
 
-/* Each key has a switch or a spin button of the same name in the template. */
-static const struct
+/* Each key has a row of the same name in the template. */
+typedef struct
 {
   const char *key;
+  guint step;       /* of a number; 0 for a switch */
   const char *zero; /* the word to show for 0 */
-} controls[] = {
-  { "pause-on-metered", NULL },   { "limit-speed", NULL },          { "speed-limit", NULL },
-  { "max-failed", N_ ("Never") }, { "stop-on-folder-error", NULL }, { "parallel", N_ ("Auto") },
-  { "start-interval", NULL },     { "folders-block-all", NULL },
+} Control;
+
+static const Control controls[] = {
+  { "pause-on-metered", 0, NULL },     { "limit-speed", 0, NULL },
+  { "speed-limit", 100, NULL },        { "max-failed", 1, N_ ("Never") },
+  { "stop-on-folder-error", 0, NULL }, { "parallel", 1, N_ ("Auto") },
+  { "start-interval", 100, NULL },     { "folders-block-all", 0, NULL },
 };
 
 static void
@@ -106,18 +110,45 @@ show_zero_as_word (GtkSpinButton *button, const char *word)
   return TRUE;
 }
 
-static void
-bind_control (HoistPreferences *self, const char *key, const char *zero)
+/* Its limits are the schema's. */
+static GtkWidget *
+new_spin_button (const Control *control)
 {
-  GObject *control = gtk_widget_get_template_child (GTK_WIDGET (self), HOIST_TYPE_PREFERENCES, key);
+  g_autoptr (GSettingsSchema) schema = NULL;
+  guint min, max;
 
-  if (GTK_IS_SPIN_BUTTON (control))
-    gtk_editable_set_width_chars (GTK_EDITABLE (control), 6);
-  if (zero != NULL)
-    g_signal_connect (control, "output", G_CALLBACK (show_zero_as_word), (gpointer) zero);
+  g_object_get (hoist_settings_get (), "settings-schema", &schema, NULL);
+  g_autoptr (GSettingsSchemaKey) key = g_settings_schema_get_key (schema, control->key);
+  g_autoptr (GVariant) range = g_settings_schema_key_get_range (key);
+  g_autoptr (GVariant) limits = NULL;
 
-  g_settings_bind (hoist_settings_get (), key, control,
-                   GTK_IS_SWITCH (control) ? "active" : "value", G_SETTINGS_BIND_DEFAULT);
+  g_variant_get (range, "(sv)", NULL, &limits);
+  g_variant_get (limits, "(uu)", &min, &max);
+  GtkWidget *button =
+    gtk_spin_button_new (gtk_adjustment_new (min, min, max, control->step, 0, 0), 0, 0);
+
+  gtk_editable_set_width_chars (GTK_EDITABLE (button), 6);
+  if (control->zero != NULL)
+    g_signal_connect (button, "output", G_CALLBACK (show_zero_as_word), (gpointer) control->zero);
+  return button;
+}
+
+static gpointer
+get_row (HoistPreferences *self, const char *key)
+{
+  return gtk_widget_get_template_child (GTK_WIDGET (self), HOIST_TYPE_PREFERENCES, key);
+}
+
+static void
+add_control (AdwActionRow *row, const Control *control)
+{
+  GtkWidget *widget = control->step > 0 ? new_spin_button (control) : gtk_switch_new ();
+
+  gtk_widget_set_valign (widget, GTK_ALIGN_CENTER);
+  adw_action_row_add_suffix (row, widget);
+  adw_action_row_set_activatable_widget (row, widget);
+  g_settings_bind (hoist_settings_get (), control->key, widget,
+                   control->step > 0 ? "value" : "active", G_SETTINGS_BIND_DEFAULT);
 }
 
 /* What was typed last counts, with or without Enter. */
@@ -158,7 +189,9 @@ hoist_preferences_init (HoistPreferences *self)
   gtk_widget_init_template (GTK_WIDGET (self));
 
   for (gsize i = 0; i < G_N_ELEMENTS (controls); i++)
-    bind_control (self, controls[i].key, controls[i].zero);
+    add_control (get_row (self, controls[i].key), &controls[i]);
+  g_settings_bind (hoist_settings_get (), "limit-speed", get_row (self, "speed-limit"), "sensitive",
+                   G_SETTINGS_BIND_GET);
 
   g_signal_connect_object (hoist_settings_get (), "changed::excludes", G_CALLBACK (show_patterns),
                            self, G_CONNECT_SWAPPED);

@@ -57,26 +57,20 @@ hoist_ask_to_confirm (GtkWindow *parent,
   gtk_window_present (GTK_WINDOW (dialog));
 }
 
-typedef struct
-{
-  GtkWidget *owner;
-  HoistChosenFunc chosen;
-} FileRequest;
-
 static void
 chooser_answered (GtkFileChooser *chooser, int response, gpointer user_data)
 {
-  g_autofree FileRequest *request = user_data;
+  g_autoptr (GtkWidget) owner = user_data;
+  HoistChosenFunc chosen = g_object_get_data (G_OBJECT (chooser), "chosen");
   g_autoptr (GListModel) model = gtk_file_chooser_get_files (chooser);
   g_autoptr (GPtrArray) files = g_ptr_array_new_with_free_func (g_object_unref);
 
   for (guint i = 0; i < g_list_model_get_n_items (model); i++)
     g_ptr_array_add (files, g_list_model_get_item (model, i));
 
-  if (response == GTK_RESPONSE_ACCEPT && files->len > 0 && gtk_widget_get_realized (request->owner))
-    request->chosen (request->owner, (GFile **) files->pdata, (int) files->len);
+  if (response == GTK_RESPONSE_ACCEPT && files->len > 0 && gtk_widget_get_realized (owner))
+    chosen (owner, (GFile **) files->pdata, (int) files->len);
 
-  g_object_unref (request->owner);
   g_object_unref (chooser);
 }
 
@@ -88,10 +82,9 @@ hoist_file_question_new (GtkWidget *owner,
 {
   GtkNativeDialog *chooser = GTK_NATIVE_DIALOG (gtk_file_chooser_native_new (
     title, GTK_WINDOW (gtk_widget_get_root (owner)), action, NULL, NULL));
-  FileRequest *request = g_new (FileRequest, 1);
 
-  *request = (FileRequest){ g_object_ref (owner), chosen };
-  g_signal_connect (chooser, "response", G_CALLBACK (chooser_answered), request);
+  g_object_set_data (G_OBJECT (chooser), "chosen", chosen);
+  g_signal_connect (chooser, "response", G_CALLBACK (chooser_answered), g_object_ref (owner));
   gtk_native_dialog_set_modal (chooser, TRUE);
 
   return chooser;

@@ -17,9 +17,26 @@ typedef struct
   guint64 cursor;
 } Report;
 
+/* Takes @error, which may be NULL. */
 static void
-report_free (Report *report)
+report_end (Report *report, GError *error)
 {
+  if (error != NULL)
+    {
+      g_autofree char *message =
+        g_strdup_printf (_ ("The report could not be saved: %s"), error->message);
+      g_autoptr (GCancellable) cancelled = g_cancellable_new ();
+
+      /* Closing with a cancelled cancellable keeps the file that was to be replaced. */
+      g_cancellable_cancel (cancelled);
+      if (report->stream != NULL)
+        g_output_stream_close (report->stream, cancelled, NULL);
+      hoist_window_warn (report->window, message);
+      g_error_free (error);
+    }
+  else
+    hoist_window_tell (report->window, _ ("Report saved"));
+
   g_object_unref (report->window);
   g_object_unref (report->uploader);
   g_clear_object (&report->stream);
@@ -29,36 +46,12 @@ report_free (Report *report)
 }
 
 static void
-report_fail (Report *report, GError *error)
+closed (GObject *source, GAsyncResult *result, gpointer report)
 {
-  g_autofree char *message =
-    g_strdup_printf (_ ("The report could not be saved: %s"), error->message);
-  g_autoptr (GCancellable) cancelled = g_cancellable_new ();
-
-  /* Closing with a cancelled cancellable keeps the file that was to be replaced. */
-  g_cancellable_cancel (cancelled);
-  if (report->stream != NULL)
-    g_output_stream_close (report->stream, cancelled, NULL);
-
-  hoist_window_warn (report->window, message);
-  g_error_free (error);
-  report_free (report);
-}
-
-static void
-closed (GObject *source, GAsyncResult *result, gpointer user_data)
-{
-  Report *report = user_data;
   GError *error = NULL;
 
-  if (!g_output_stream_close_finish (report->stream, result, &error))
-    {
-      report_fail (report, error);
-      return;
-    }
-
-  hoist_window_tell (report->window, _ ("Report saved"));
-  report_free (report);
+  g_output_stream_close_finish (G_OUTPUT_STREAM (source), result, &error);
+  report_end (report, error);
 }
 
 static void write_lines (Report *report);
@@ -72,7 +65,7 @@ lines_written (GObject *source, GAsyncResult *result, gpointer user_data)
   if (g_output_stream_write_all_finish (report->stream, result, NULL, &error))
     write_lines (report);
   else
-    report_fail (report, error);
+    report_end (report, error);
 }
 
 static void
@@ -109,7 +102,7 @@ opened (GObject *source, GAsyncResult *result, gpointer user_data)
   if (report->stream != NULL)
     write_lines (report);
   else
-    report_fail (report, error);
+    report_end (report, error);
 }
 
 static void

@@ -2,10 +2,10 @@
 
 #include <glib/gi18n.h>
 
-#include "transport/hoist-error.h"
 #include "ui/hoist-file-manager.h"
 #include "ui/hoist-question.h"
 #include "ui/hoist-row.h"
+#include "ui/hoist-widgets.h"
 #include "ui/hoist-window.h"
 #include "upload/hoist-summary.h"
 
@@ -239,7 +239,7 @@ show_file (HoistRow *self)
   g_autofree char *path = self->item != NULL ? hoist_item_dup_local_path (self->item) : NULL;
 
   if (path != NULL)
-    hoist_file_manager_reveal (get_window (self), path);
+    hoist_file_manager_reveal (path);
 }
 
 static void
@@ -294,6 +294,7 @@ static void
 hoist_row_init (HoistRow *self)
 {
   gtk_widget_init_template (GTK_WIDGET (self));
+  hoist_widgets_name_buttons (GTK_WIDGET (self));
 
   /* Three of them have to fit a narrow window in any language. */
   for (GtkWidget *button = gtk_widget_get_first_child (self->choices); button != NULL;

@@ -120,5 +120,4 @@ hoist_settings_follow (HoistUploader *uploader)
 
   apply_speed_limit (uploader);
   apply_metered_rule (uploader);
-  apply_options (uploader);
 }

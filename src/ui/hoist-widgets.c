@@ -35,7 +35,11 @@ name_after_tooltip (GtkWidget *button)
 void
 hoist_widgets_name_buttons (GtkWidget *widget)
 {
-  if (GTK_IS_BUTTON (widget) && gtk_widget_get_tooltip_text (widget) != NULL)
+  g_autofree char *icon = NULL;
+
+  if (GTK_IS_BUTTON (widget) || GTK_IS_MENU_BUTTON (widget))
+    g_object_get (widget, "icon-name", &icon, NULL);
+  if (icon != NULL && gtk_widget_get_tooltip_text (widget) != NULL)
     {
       g_signal_connect (widget, "notify::tooltip-text", G_CALLBACK (name_after_tooltip), NULL);
       name_after_tooltip (widget);

@@ -14,5 +14,6 @@ GtkWidget *hoist_widgets_new_icon_button (const char *icon, const char *name);
 GtkWidget *hoist_widgets_new_decoration (const char *icon);
 /* A label of one line that shortens itself. */
 GtkWidget *hoist_widgets_new_line (const char *text);
-/* libadwaita 1.2 gives the buttons in its entry rows a tooltip, but no accessible label. */
+/* Gives each button within that shows only an icon its tooltip as its accessible label, which
+ * neither GTK 4.8 nor the entry rows of libadwaita 1.2 do. */
 void hoist_widgets_name_buttons (GtkWidget *widget);

@@ -45,7 +45,7 @@ open_try_out (GtkWidget *widget, const char *name, GVariant *parameter)
 {
   g_autofree char *folder = hoist_try_out_get_folder ();
 
-  hoist_file_manager_open (GTK_WINDOW (widget), folder);
+  hoist_file_manager_open (folder);
 }
 
 static void

@@ -9,6 +9,7 @@
 #include "ui/hoist-progress.h"
 #include "ui/hoist-queue-page.h"
 #include "ui/hoist-settings.h"
+#include "ui/hoist-widgets.h"
 #include "ui/hoist-window-actions.h"
 #include "ui/hoist-window.h"
 
@@ -24,18 +25,14 @@ struct _HoistWindow
   guint update_tick;
 
   HoistDestinationChooser *chooser;
-  GtkWidget *add_button;
-  GtkWidget *search_button;
   GtkSearchBar *search_bar;
   GtkEditable *search_entry;
   HoistBanner *banner;
   AdwToastOverlay *toasts;
-  GtkWidget *empty_screen;
   GtkWidget *busy_screen;
   GtkLabel *leads_to;
   GtkWidget *choose_button;
   GtkWidget *try_out_list;
-  GtkWidget *try_out_bar;
   HoistProgress *progress;
   GtkBox *tabs;
   GtkStack *queues;
@@ -105,10 +102,7 @@ queue_switched (HoistWindow *self)
 static void
 switch_screen (HoistWindow *self, gboolean busy)
 {
-  gtk_widget_set_visible (self->empty_screen, !busy);
   gtk_widget_set_visible (self->busy_screen, busy);
-  gtk_widget_set_visible (self->add_button, busy);
-  gtk_widget_set_visible (self->search_button, busy);
   gtk_search_bar_set_search_mode (self->search_bar, FALSE);
   gtk_widget_grab_focus (busy ? get_current_tab (self) : self->choose_button);
 }
@@ -175,7 +169,6 @@ destination_changed (HoistWindow *self)
   g_autofree char *markup = NULL;
 
   gtk_widget_set_visible (self->try_out_list, try_out);
-  gtk_widget_set_visible (self->try_out_bar, try_out);
 
   if (config == NULL)
     text = g_strdup (_ ("First choose a destination at the top of this window"));
@@ -246,18 +239,14 @@ hoist_window_class_init (HoistWindowClass *klass)
   g_type_ensure (HOIST_TYPE_PROGRESS);
   gtk_widget_class_set_template_from_resource (widget_class, "/app/hoist/Hoist/hoist-window.ui");
   gtk_widget_class_bind_template_child (widget_class, HoistWindow, chooser);
-  gtk_widget_class_bind_template_child (widget_class, HoistWindow, add_button);
-  gtk_widget_class_bind_template_child (widget_class, HoistWindow, search_button);
   gtk_widget_class_bind_template_child (widget_class, HoistWindow, search_bar);
   gtk_widget_class_bind_template_child (widget_class, HoistWindow, search_entry);
   gtk_widget_class_bind_template_child (widget_class, HoistWindow, banner);
   gtk_widget_class_bind_template_child (widget_class, HoistWindow, toasts);
-  gtk_widget_class_bind_template_child (widget_class, HoistWindow, empty_screen);
   gtk_widget_class_bind_template_child (widget_class, HoistWindow, busy_screen);
   gtk_widget_class_bind_template_child (widget_class, HoistWindow, leads_to);
   gtk_widget_class_bind_template_child (widget_class, HoistWindow, choose_button);
   gtk_widget_class_bind_template_child (widget_class, HoistWindow, try_out_list);
-  gtk_widget_class_bind_template_child (widget_class, HoistWindow, try_out_bar);
   gtk_widget_class_bind_template_child (widget_class, HoistWindow, progress);
   gtk_widget_class_bind_template_child (widget_class, HoistWindow, tabs);
   gtk_widget_class_bind_template_child (widget_class, HoistWindow, queues);
@@ -318,6 +307,7 @@ hoist_window_new (GtkApplication *application, HoistUploader *uploader)
 
   self->uploader = uploader;
   add_pages (self);
+  hoist_widgets_name_buttons (GTK_WIDGET (self));
   hoist_banner_set_uploader (self->banner, uploader);
   hoist_progress_set_uploader (self->progress, uploader);
   hoist_uploader_set_search (uploader, "");

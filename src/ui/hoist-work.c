@@ -5,6 +5,7 @@ typedef struct
   const HoistWork *work;
   gpointer owner;
   gpointer data;
+  gpointer result;
   GError *error;
 } Call;
 
@@ -13,7 +14,7 @@ run_in_thread (GTask *task, gpointer source, gpointer task_data, GCancellable *c
 {
   Call *call = task_data;
 
-  call->work->run (call->data, cancellable, &call->error);
+  call->result = call->work->run (call->data, cancellable, &call->error);
   g_task_return_boolean (task, TRUE);
 }
 
@@ -28,10 +29,12 @@ on_returned (GObject *source, GAsyncResult *result, gpointer user_data)
       g_autoptr (GObject) owner = g_object_ref (call->owner);
 
       g_cancellable_cancel (cancellable);
-      call->work->done (owner, call->data, call->error);
+      call->work->done (owner, call->data, g_steal_pointer (&call->result), call->error);
     }
 
-  call->work->free_data (call->data);
+  if (call->work->free_result != NULL)
+    g_clear_pointer (&call->result, call->work->free_result);
+  g_clear_pointer (&call->data, call->work->free_data);
   g_clear_error (&call->error);
 }
 

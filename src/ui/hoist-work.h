@@ -3,13 +3,16 @@
 
 #include <gio/gio.h>
 
+/* In a thread: it may touch @data alone. The result may be NULL. */
+typedef gpointer (*HoistRunFunc) (gpointer data, GCancellable *cancellable, GError **error);
+
 typedef struct
 {
-  /* In a thread: it may touch @data alone. */
-  void (*run) (gpointer data, GCancellable *cancellable, GError **error);
-  /* Skipped if the work was cancelled, so an owner that cancels may go away. */
-  void (*done) (gpointer owner, gpointer data, const GError *error);
-  GDestroyNotify free_data; /* on the main context */
+  HoistRunFunc run;
+  /* Takes @result. Skipped if the work was cancelled, so an owner that cancels may go away. */
+  void (*done) (gpointer owner, gpointer data, gpointer result, const GError *error);
+  GDestroyNotify free_data; /* on the main context, as is free_result() */
+  GDestroyNotify free_result;
 } HoistWork;
 
 /* @work is static, and @owner an object. With @slot, it stops the work that is there and takes its

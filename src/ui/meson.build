@@ -4,7 +4,6 @@ adw_dep = dependency('libadwaita-1', version: '>= 1.2')
 ui_sources = files(
   'hoist-about.c',
   'hoist-application.c',
-  'hoist-attempt.c',
   'hoist-background.c',
   'hoist-banner.c',
   'hoist-connection-form.c',
