@@ -33,6 +33,11 @@ def test_preferences_are_kept_and_obeyed(desktop, target):
     # The one entry is libadwaita's search, which is switched off.
     assert window.unnamed() in ([], ["entry"])
 
+    spin_buttons = window.all(role="spin button")
+    assert [button.text for button in spin_buttons] == ["1000", "Never", "Auto", "0"]
+    assert spin_buttons[2].limits == (0, 256)
+    assert "sensitive" not in window.find("Speed Limit", "row").states
+
     window.press("Pause on Metered Networks", "switch")
     window.press("Remove “a.*”")
     window.wait_until_gone("a.*")

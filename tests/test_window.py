@@ -107,6 +107,36 @@ def test_conflicts_on_a_row_and_for_all(desktop, target, tmp_path):
     assert list(stored.values()) == [b"ours"]
 
 
+@pytest.mark.parametrize(
+    ("button", "heading", "answer", "stored"),
+    [
+        ("Conflicts…", r"^{} Names? (Is|Are) Taken", "Replace All", b"ours"),
+        ("Discard All", r"^Discard {} Failed Upload", "Discard", b"theirs"),
+    ],
+    ids=["replace", "discard"],
+)
+def test_a_question_for_all_counts_hidden_and_late_rows(
+    desktop, target, tmp_path, button, heading, answer, stored
+):
+    names = ["shown", "hidden", "late"]
+    target.seed(dict.fromkeys(names, b"theirs"))
+    folder = make_tree(tmp_path / "d", dict.fromkeys(names, b"ours"))
+    app = launch(desktop, target, folder / "shown", folder / "hidden")
+    app.wait_for_counts(failed=2)
+    app.keys("alt+4", "ctrl+f")
+    app.type("shown")
+    app.wait_for_counts(failed=1)
+
+    app.press(button)
+    app.find(re.compile(heading.format(2)), "label")
+    app.open(folder / "late")
+    app.find(re.compile(heading.format(3)), "label")
+    app.press(answer)
+    app.wait_until_gone(re.compile("^Failed, [1-9]"), "button")
+    app.wait_for(lambda: app.has("Upload Finished") or app.has("Drop Folders or Files Here"))
+    target.assert_holds(dict.fromkeys(names, stored))
+
+
 def test_pause_reorder_and_cancel(desktop, target, proxy, tmp_path):
     go_on = threading.Event()
     proxy.on(faults.stall(until=go_on), method="PUT", times=None)

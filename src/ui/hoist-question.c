@@ -90,6 +90,27 @@ hoist_file_question_new (GtkWidget *owner,
   return chooser;
 }
 
+/* An answer for all also meets the rows that a search hides, and those that arrive while it is
+ * being thought over. So the heading keeps count. */
+static void
+present_counting (AdwMessageDialog *dialog,
+                  HoistUploader *uploader,
+                  void (*count) (AdwMessageDialog *, HoistUploader *))
+{
+  g_signal_connect_object (uploader, "changed", G_CALLBACK (count), dialog, G_CONNECT_SWAPPED);
+  count (dialog, uploader);
+  gtk_window_present (GTK_WINDOW (dialog));
+}
+
+static void
+count_conflicts (AdwMessageDialog *dialog, HoistUploader *uploader)
+{
+  guint count = hoist_uploader_get_totals (uploader).conflicts;
+
+  adw_message_dialog_format_heading (
+    dialog, ngettext ("%'u Name Is Taken", "%'u Names Are Taken", count), count);
+}
+
 static void
 conflicts_answered (HoistUploader *uploader, const char *response)
 {
@@ -104,11 +125,8 @@ conflicts_answered (HoistUploader *uploader, const char *response)
 void
 hoist_ask_about_conflicts (GtkWindow *parent, HoistUploader *uploader)
 {
-  guint count = hoist_uploader_get_totals (uploader).conflicts;
-  g_autofree char *heading =
-    g_strdup_printf (ngettext ("%'u Name Is Taken", "%'u Names Are Taken", count), count);
   AdwMessageDialog *dialog = new_dialog (
-    parent, heading,
+    parent, NULL,
     _ ("The destination holds something else under the same name. Keeping both gives your file a "
        "new name there. Replacing cannot be undone."),
     _ ("_Cancel"));
@@ -118,7 +136,36 @@ hoist_ask_about_conflicts (GtkWindow *parent, HoistUploader *uploader)
   adw_message_dialog_set_response_appearance (dialog, "replace", ADW_RESPONSE_DESTRUCTIVE);
   g_signal_connect_object (dialog, "response", G_CALLBACK (conflicts_answered), uploader,
                            G_CONNECT_SWAPPED);
-  gtk_window_present (GTK_WINDOW (dialog));
+  present_counting (dialog, uploader, count_conflicts);
+}
+
+static void
+count_failures (AdwMessageDialog *dialog, HoistUploader *uploader)
+{
+  guint count = hoist_uploader_get_totals (uploader).queued[HOIST_JOB_FAILED];
+
+  adw_message_dialog_format_heading (
+    dialog, ngettext ("Discard %'u Failed Upload?", "Discard %'u Failed Uploads?", count), count);
+}
+
+static void
+discard_failures (HoistUploader *uploader)
+{
+  hoist_uploader_clear (uploader, HOIST_JOB_FAILED);
+}
+
+void
+hoist_ask_to_discard (GtkWindow *parent, HoistUploader *uploader)
+{
+  AdwMessageDialog *dialog =
+    hoist_question_new (parent, NULL,
+                        _ ("They leave the list without being uploaded, as does anything that "
+                           "waits for a failed folder. Your own files are not touched."),
+                        _ ("_Discard"));
+
+  g_signal_connect_object (dialog, "response::agree", G_CALLBACK (discard_failures), uploader,
+                           G_CONNECT_SWAPPED);
+  present_counting (dialog, uploader, count_failures);
 }
 
 static void

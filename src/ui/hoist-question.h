@@ -29,5 +29,7 @@ GtkNativeDialog *hoist_file_question_new (GtkWidget *owner,
 
 /* Replace, Keep Both or Skip, for every conflict at once. */
 void hoist_ask_about_conflicts (GtkWindow *parent, HoistUploader *uploader);
+/* Whether to give up all that has failed. */
+void hoist_ask_to_discard (GtkWindow *parent, HoistUploader *uploader);
 /* Shows all that is known of a failed item, and offers to copy it. */
 void hoist_show_failure (GtkWindow *parent, HoistItem *item);

@@ -76,18 +76,9 @@ clear_completed (GtkWidget *widget, const char *name, GVariant *parameter)
 }
 
 static void
-discard_confirmed (HoistUploader *uploader)
-{
-  hoist_uploader_clear (uploader, HOIST_JOB_FAILED);
-}
-
-static void
 discard_failed (GtkWidget *widget, const char *name, GVariant *parameter)
 {
-  hoist_ask_to_confirm (GTK_WINDOW (widget), _ ("Discard Failed Uploads?"),
-                        _ ("They leave the list without being uploaded, as does anything that "
-                           "waits for a failed folder. Your own files are not touched."),
-                        _ ("_Discard"), G_CALLBACK (discard_confirmed), get_uploader (widget));
+  hoist_ask_to_discard (GTK_WINDOW (widget), get_uploader (widget));
 }
 
 static void

@@ -133,6 +133,10 @@ class Node:
         return self._call("Text.GetText", "ii", 0, self._get("Text", "CharacterCount"))
 
     @property
+    def limits(self):
+        return self._get("Value", "MinimumValue"), self._get("Value", "MaximumValue")
+
+    @property
     def spot(self):
         """A point on it, within its window. Off centre, as GTK 4.22 leaves out its parents' padding."""
         x, y, width, height = self._call("Component.GetExtents", "u", 1)
