@@ -1,6 +1,7 @@
 #include "config.h"
 
 #include "destinations/hoist-api-listing.h"
+#include "destinations/hoist-api-reply.h"
 #include "destinations/hoist-failure.h"
 #include "destinations/hoist-text.h"
 
@@ -30,41 +31,6 @@ hoist_api_listing_free (HoistApiListing *self)
   g_ptr_array_unref (self->entries);
   g_free (self->cursor);
   g_free (self);
-}
-
-gboolean
-hoist_api_report_missing (const HoistCall *call, const char *field, GError **error)
-{
-  return HOIST_FAIL (
-    error, HOIST_ERROR_FAILED,
-    _ ("The server’s reply does not hold what “%s.reply.%s” in the profile points to. "
-       "Check the profile."),
-    call->field, field);
-}
-
-/* From Unix seconds or ISO 8601. */
-static gint64
-find_time (JsonNode *node, const char *path)
-{
-  gint64 seconds = hoist_json_find_count (node, path);
-  g_autofree char *text = seconds < 0 ? hoist_json_find_text (node, path) : NULL;
-  g_autoptr (GDateTime) time = text != NULL ? g_date_time_new_from_iso8601 (text, NULL) : NULL;
-
-  return time != NULL ? g_date_time_to_unix (time) : MAX (seconds, 0);
-}
-
-HoistRemote *
-hoist_api_read_remote (const HoistCall *call, JsonNode *node)
-{
-  HoistRemote *remote = hoist_remote_new (NULL);
-  g_autofree char *md5 = hoist_json_find_text (node, call->reply.md5);
-
-  remote->id = hoist_json_find_text (node, call->reply.id);
-  remote->size = hoist_json_find_count (node, call->reply.size);
-  remote->mtime = find_time (node, call->reply.mtime);
-  remote->md5 = hoist_text_to_md5 (md5);
-  remote->version = hoist_json_find_text (node, call->reply.version);
-  return remote;
 }
 
 static gboolean

@@ -27,8 +27,3 @@ gboolean hoist_api_listing_add_page (HoistApiListing *self,
                                      JsonNode *page,
                                      const char *link_header,
                                      GError **error);
-
-/* What @node says of one file: an entry, or the reply to an upload. It has no name yet. */
-HoistRemote *hoist_api_read_remote (const HoistCall *call, JsonNode *node);
-/* For a reply that holds nothing of use at the path that @call has as @field. Returns FALSE. */
-gboolean hoist_api_report_missing (const HoistCall *call, const char *field, GError **error);

@@ -2,9 +2,43 @@
 
 #include "destinations/hoist-api-reply.h"
 
-#include "destinations/hoist-api-listing.h"
 #include "destinations/hoist-failure.h"
 #include "destinations/hoist-text.h"
+
+gboolean
+hoist_api_report_missing (const HoistCall *call, const char *field, GError **error)
+{
+  return HOIST_FAIL (
+    error, HOIST_ERROR_FAILED,
+    _ ("The server’s reply does not hold what “%s.reply.%s” in the profile points to. "
+       "Check the profile."),
+    call->field, field);
+}
+
+/* From Unix seconds or ISO 8601. */
+static gint64
+find_time (JsonNode *node, const char *path)
+{
+  gint64 seconds = hoist_json_find_count (node, path);
+  g_autofree char *text = seconds < 0 ? hoist_json_find_text (node, path) : NULL;
+  g_autoptr (GDateTime) time = text != NULL ? g_date_time_new_from_iso8601 (text, NULL) : NULL;
+
+  return time != NULL ? g_date_time_to_unix (time) : MAX (seconds, 0);
+}
+
+HoistRemote *
+hoist_api_read_remote (const HoistCall *call, JsonNode *node)
+{
+  HoistRemote *remote = hoist_remote_new (NULL);
+  g_autofree char *md5 = hoist_json_find_text (node, call->reply.md5);
+
+  remote->id = hoist_json_find_text (node, call->reply.id);
+  remote->size = hoist_json_find_count (node, call->reply.size);
+  remote->mtime = find_time (node, call->reply.mtime);
+  remote->md5 = hoist_text_to_md5 (md5);
+  remote->version = hoist_json_find_text (node, call->reply.version);
+  return remote;
+}
 
 gboolean
 hoist_api_reply_explain (const HoistProfile *profile, const HoistReply *reply, GError **error)
@@ -19,9 +53,6 @@ hoist_api_reply_explain (const HoistProfile *profile, const HoistReply *reply, G
   g_autofree char *body =
     root != NULL ? json_to_string (root, FALSE) : hoist_reply_get_text (reply);
   g_autofree char *quoted = hoist_text_quote (body, profile->secret);
-
-  if (error == NULL)
-    return FALSE;
 
   hoist_error_set_detail (*error, "%s\n%s", reply->summary, quoted);
   if (reason != NULL && g_error_matches (*error, HOIST_ERROR, HOIST_ERROR_FAILED))

@@ -1,4 +1,4 @@
-/* What a service's replies mean, by its profile. No I/O. */
+/* What a service's replies mean, by its profile. No I/O. An @error may not be NULL. */
 #pragma once
 
 #include "destinations/hoist-destination.h"
@@ -20,3 +20,8 @@ HoistRemote *hoist_api_reply_read_created (const HoistProfile *profile,
 /* Adds what the server said, without the secret, to an @error that is set. Returns FALSE. */
 gboolean
 hoist_api_reply_explain (const HoistProfile *profile, const HoistReply *reply, GError **error);
+
+/* What @node says of one file: an entry, or the reply to an upload. It has no name yet. */
+HoistRemote *hoist_api_read_remote (const HoistCall *call, JsonNode *node);
+/* For a reply that holds nothing of use at the path that @call has as @field. Returns FALSE. */
+gboolean hoist_api_report_missing (const HoistCall *call, const char *field, GError **error);

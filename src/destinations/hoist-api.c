@@ -24,17 +24,19 @@ get_private (HoistDestination *self)
   return hoist_api_get_instance_private (HOIST_API (self));
 }
 
-static void
-describe_target (const HoistProfile *profile, const HoistTarget *target, HoistValues *values)
+static HoistValues
+describe_target (const HoistProfile *profile, const HoistTarget *target)
 {
   const char *folder_id = target->folder.id != NULL ? target->folder.id : profile->root_id;
 
-  values->of[HOIST_VALUE_SECRET] = g_strdup (profile->secret);
-  values->of[HOIST_VALUE_FOLDER_PATH] = g_strdup (target->folder.path);
-  values->of[HOIST_VALUE_FOLDER_ID] = g_strdup (folder_id);
-  values->of[HOIST_VALUE_NAME] = g_strdup (target->name);
-  values->of[HOIST_VALUE_PATH] = hoist_target_get_path (target);
-  values->of[HOIST_VALUE_ID] = g_strdup (target->known_id);
+  return (HoistValues){ {
+    [HOIST_VALUE_SECRET] = g_strdup (profile->secret),
+    [HOIST_VALUE_FOLDER_PATH] = g_strdup (target->folder.path),
+    [HOIST_VALUE_FOLDER_ID] = g_strdup (folder_id),
+    [HOIST_VALUE_NAME] = g_strdup (target->name),
+    [HOIST_VALUE_PATH] = hoist_target_get_path (target),
+    [HOIST_VALUE_ID] = g_strdup (target->known_id),
+  } };
 }
 
 static void
@@ -84,7 +86,7 @@ send_call (HoistDestination *self,
   request.body = filled->body != NULL ? filled->body : request.body;
   if (call->uses & HOIST_USES (SECRET))
     request.flags |= HOIST_REQUEST_SECRET;
-  if (request.body != NULL && hoist_body_get_length (request.body) > SLOW_REPLY_SIZE)
+  if (hoist_body_get_length (request.body) > SLOW_REPLY_SIZE)
     request.flags |= HOIST_REQUEST_SLOW_REPLY;
   reply = hoist_destination_send (self, &request, cancellable, error);
 
@@ -96,11 +98,9 @@ send_call (HoistDestination *self,
       soup_message_headers_replace (request.headers, "Connection", "close");
       reply = hoist_transport_send (priv->second_opinion, &request, cancellable, error);
     }
-  if (reply == NULL)
-    return NULL;
-
-  return hoist_api_reply_check (priv->profile, call, reply, error) ? g_steal_pointer (&reply)
-                                                                   : NULL;
+  return reply != NULL && hoist_api_reply_check (priv->profile, call, reply, error)
+           ? g_steal_pointer (&reply)
+           : NULL;
 }
 
 static gboolean
@@ -111,11 +111,10 @@ fetch_page (HoistDestination *self,
             GError **error)
 {
   const HoistProfile *profile = get_private (self)->profile;
-  g_auto (HoistValues) values = { 0 };
+  g_auto (HoistValues) values = describe_target (profile, &(HoistTarget){ .folder = *folder });
   g_autoptr (HoistReply) reply = NULL;
   g_autoptr (JsonNode) page = NULL;
 
-  describe_target (profile, &(HoistTarget){ .folder = *folder }, &values);
   values.of[HOIST_VALUE_CURSOR] = g_strdup (listing->cursor);
   values.of[HOIST_VALUE_PAGE] = g_strdup_printf ("%u", listing->pages + 1);
   values.of[HOIST_VALUE_OFFSET] = g_strdup_printf ("%" G_GUINT64_FORMAT, listing->offset);
@@ -136,29 +135,18 @@ hoist_api_list (HoistDestination *self,
                 GError **error)
 {
   g_autoptr (HoistApiListing) listing = hoist_api_listing_new (&get_private (self)->profile->list);
-  GError *failure = NULL;
 
-  while (!listing->is_complete && fetch_page (self, folder, listing, cancellable, &failure))
+  while (!listing->is_complete && fetch_page (self, folder, listing, cancellable, error))
     continue;
 
   /* Once a page has come, the folder exists. Calling it missing would hide its names. */
-  if (failure != NULL && listing->pages > 0 &&
-      g_error_matches (failure, HOIST_ERROR, HOIST_ERROR_NOT_FOUND))
-    {
-      if (listing->promises_more)
-        hoist_reword (failure, HOIST_ERROR_SERVER,
-                      _ ("The server lacks the next page of its listing. Try again, or check how "
-                         "“list” in the profile asks for it."));
-      else
-        g_clear_error (&failure);
-    }
-
-  if (failure != NULL)
-    {
-      g_propagate_error (error, failure);
-      return NULL;
-    }
-  return g_ptr_array_ref (listing->entries);
+  if (listing->promises_more && g_error_matches (*error, HOIST_ERROR, HOIST_ERROR_NOT_FOUND))
+    hoist_reword (*error, HOIST_ERROR_SERVER,
+                  _ ("The server lacks the next page of its listing. Try again, or check how "
+                     "“list” in the profile asks for it."));
+  return listing->pages > 0 && hoist_error_forgive (error, HOIST_ERROR_NOT_FOUND)
+           ? g_ptr_array_ref (listing->entries)
+           : NULL;
 }
 
 static gboolean
@@ -170,10 +158,9 @@ hoist_api_read (HoistDestination *self,
                 GError **error)
 {
   const HoistProfile *profile = get_private (self)->profile;
-  g_auto (HoistValues) values = { 0 };
+  g_auto (HoistValues) values = describe_target (profile, target);
   g_autoptr (HoistReply) reply = NULL;
 
-  describe_target (profile, target, &values);
   reply = send_call (
     self, &profile->download, &values,
     (HoistRequest){ .flags = HOIST_REQUEST_REPEATABLE, .sink = sink, .sink_data = sink_data },
@@ -197,14 +184,13 @@ hoist_api_make_folder (HoistDestination *self,
 {
   const HoistProfile *profile = get_private (self)->profile;
   const HoistCall *call = &profile->create_folder;
-  g_auto (HoistValues) values = { 0 };
+  g_auto (HoistValues) values = describe_target (profile, target);
   g_autoptr (HoistReply) reply = NULL;
   g_autoptr (HoistRemote) folder = NULL;
 
   if (target->name == NULL && !can_create_root (profile))
     return TRUE;
 
-  describe_target (profile, target, &values);
   reply = send_call (self, call, &values, (HoistRequest){ 0 }, cancellable, error);
   folder = reply != NULL ? hoist_api_reply_read_created (profile, call, reply, 0, error) : NULL;
   if (folder != NULL && id != NULL)
@@ -223,12 +209,11 @@ hoist_api_put (HoistDestination *self,
   const HoistProfile *profile = get_private (self)->profile;
   const HoistCall *call =
     target->replace && profile->replace.method != NULL ? &profile->replace : &profile->upload;
-  g_auto (HoistValues) values = { 0 };
+  g_auto (HoistValues) values = describe_target (profile, target);
   g_autoptr (HoistReply) reply = NULL;
   g_autoptr (HoistRemote) stored = NULL;
   char *md5 = NULL;
 
-  describe_target (profile, target, &values);
   describe_file (call, target, &values);
   if ((call->uses & HOIST_USES_HASH) || call->reply.md5 != NULL)
     {
@@ -264,14 +249,13 @@ hoist_api_get_url (HoistDestination *self, const HoistTarget *target)
   const HoistProfile *profile = get_private (self)->profile;
   const HoistCall *call = &profile->download;
   g_autoptr (GString) url = g_string_new (profile->base_url);
-  g_auto (HoistValues) values = { 0 };
+  g_auto (HoistValues) values = describe_target (profile, target);
 
   if (g_strcmp0 (call->method, "GET") != 0 || strstr (call->url, "{secret") != NULL ||
       ((call->uses & HOIST_USES (ID)) && target->known_id == NULL) ||
       ((call->uses & HOIST_USES (FOLDER_ID)) && target->folder.id == NULL))
     return NULL;
 
-  describe_target (profile, target, &values);
   return hoist_template_append (url, call->url, HOIST_PLACE_URL, &values, NULL)
            ? g_strdup (url->str)
            : NULL;
@@ -282,23 +266,18 @@ static gboolean
 try_listing (HoistDestination *self, GCancellable *cancellable, GError **error)
 {
   g_autoptr (HoistApiListing) listing = hoist_api_listing_new (&get_private (self)->profile->list);
-  g_autoptr (GError) problem = NULL;
-  gboolean is_missing;
 
-  if (fetch_page (self, &(HoistFolder){ .path = "" }, listing, cancellable, &problem))
+  if (fetch_page (self, &(HoistFolder){ .path = "" }, listing, cancellable, error) ||
+      (can_create_root (get_private (self)->profile) &&
+       hoist_error_forgive (error, HOIST_ERROR_NOT_FOUND)))
     return TRUE;
 
-  is_missing = g_error_matches (problem, HOIST_ERROR, HOIST_ERROR_NOT_FOUND);
-  if (is_missing && can_create_root (get_private (self)->profile))
-    return TRUE;
-
-  if (is_missing)
-    hoist_reword (problem, HOIST_ERROR_SETUP,
+  if (g_error_matches (*error, HOIST_ERROR, HOIST_ERROR_NOT_FOUND))
+    hoist_reword (*error, HOIST_ERROR_SETUP,
                   _ ("The server has no top folder at this address. Check "
                      "“base_url”, “root_id” and “list.url” in the profile."));
-  else if (g_error_matches (problem, HOIST_ERROR, HOIST_ERROR_FAILED))
-    problem->code = HOIST_ERROR_SETUP;
-  g_propagate_error (error, g_steal_pointer (&problem));
+  else if (g_error_matches (*error, HOIST_ERROR, HOIST_ERROR_FAILED))
+    (*error)->code = HOIST_ERROR_SETUP;
   return FALSE;
 }
 

@@ -335,7 +335,6 @@ tus_put_part (HoistDestination *destination,
   HoistRequest request = { "PATCH", token, headers, body,
                            .flags = is_last ? HOIST_REQUEST_SLOW_REPLY : 0 };
   g_autoptr (HoistReply) reply = NULL;
-  GError *failure = NULL;
   goffset reached;
   Progress held;
 
@@ -354,11 +353,10 @@ tus_put_part (HoistDestination *destination,
   if (reply == NULL)
     return FALSE;
 
-  if (!check_upload_reply (reply, &failure))
+  if (!check_upload_reply (reply, error))
     {
       if (is_last)
-        drop_if_rejected (self, token, end, reply, cancellable, failure);
-      g_propagate_error (error, failure);
+        drop_if_rejected (self, token, end, reply, cancellable, *error);
       return FALSE;
     }
 

@@ -66,9 +66,10 @@ static char *
 read_back (Fixture *f, const char *folder, const char *name)
 {
   GString *text = g_string_new (NULL);
+  g_autoptr (GError) error = NULL;
   gboolean ok =
     f->calls->read (f->destination, &(HoistTarget){ .folder.path = folder, .name = name }, collect,
-                    text, NULL, NULL);
+                    text, NULL, &error);
 
   return g_string_free (text, !ok);
 }
@@ -76,14 +77,19 @@ read_back (Fixture *f, const char *folder, const char *name)
 static GPtrArray *
 list (Fixture *f, const char *folder)
 {
-  return f->calls->list (f->destination, &(HoistFolder){ .path = folder }, NULL, NULL);
+  g_autoptr (GError) error = NULL;
+
+  return f->calls->list (f->destination, &(HoistFolder){ .path = folder }, NULL, &error);
 }
 
-static gboolean
-make_folder (Fixture *f, const char *folder, const char *name, GError **error)
+/* Returns the error's code, or -1. */
+static int
+make_folder (Fixture *f, const char *folder, const char *name)
 {
-  return f->calls->make_folder (
-    f->destination, &(HoistTarget){ .folder.path = folder, .name = name }, NULL, NULL, error);
+  HoistTarget target = { .folder.path = folder, .name = name };
+  g_autoptr (GError) error = NULL;
+
+  return f->calls->make_folder (f->destination, &target, NULL, NULL, &error) ? -1 : error->code;
 }
 
 static void
@@ -98,7 +104,7 @@ test_round_trip (Fixture *f, gconstpointer data)
   g_autoptr (GPtrArray) entries = NULL;
   const HoistRemote *entry;
 
-  g_assert_true (make_folder (f, "", name, NULL));
+  g_assert_cmpint (make_folder (f, "", name), ==, -1);
   g_assert_cmpint (put (f, name, name, large), ==, -1);
   g_assert_true (g_file_get_contents (path, &on_disk, NULL, NULL));
   g_assert_true (g_str_equal (on_disk, large));
@@ -120,13 +126,11 @@ test_round_trip (Fixture *f, gconstpointer data)
 static void
 test_never_replaces (Fixture *f, gconstpointer data)
 {
-  g_autoptr (GError) error = NULL;
   g_autofree char *text = NULL;
 
   g_assert_cmpint (put (f, "", "a", "old"), ==, -1);
   g_assert_cmpint (put (f, "", "a", "new"), ==, HOIST_ERROR_EXISTS);
-  g_assert_false (make_folder (f, "", "a", &error));
-  g_assert_error (error, HOIST_ERROR, HOIST_ERROR_EXISTS);
+  g_assert_cmpint (make_folder (f, "", "a"), ==, HOIST_ERROR_EXISTS);
   text = read_back (f, "", "a");
   g_assert_cmpstr (text, ==, "old");
 }
@@ -156,7 +160,7 @@ test_stays_inside (Fixture *f, gconstpointer data)
   for (gsize i = 0; i < G_N_ELEMENTS (ways_out); i++)
     {
       g_assert_cmpint (put (f, ways_out[i], "new", "x"), !=, -1);
-      g_assert_false (make_folder (f, ways_out[i], "new", NULL));
+      g_assert_cmpint (make_folder (f, ways_out[i], "new"), !=, -1);
       g_assert_null (list (f, ways_out[i]));
       g_assert_null (read_back (f, ways_out[i], "private"));
     }
