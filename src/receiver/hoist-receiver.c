@@ -4,6 +4,7 @@
 
 #include <netinet/in.h>
 #include <netinet/tcp.h>
+#include <poll.h>
 #include <sys/socket.h>
 
 #include "receiver/hoist-routes.h"
@@ -18,6 +19,28 @@ struct _HoistReceiver
 };
 
 static gboolean
+on_idle_over (GSocket *socket, GIOCondition condition, gpointer user_data)
+{
+  if (condition & POLLRDHUP)
+    g_socket_close (socket, NULL);
+  return G_SOURCE_REMOVE;
+}
+
+/* libsoup 3.2 would hold on to the socket of a connection that ends while it is idle. This looks
+ * before libsoup does, as the socket must not be closed under a request. */
+static void
+on_request_finished (SoupServer *server, SoupServerMessage *message, gpointer user_data)
+{
+  GSocket *socket =
+    g_object_get_data (G_OBJECT (soup_server_message_get_remote_address (message)), "socket");
+  g_autoptr (GSource) source = g_socket_create_source (socket, G_IO_IN | POLLRDHUP, NULL);
+
+  g_source_set_priority (source, G_PRIORITY_HIGH);
+  g_source_set_callback (source, G_SOURCE_FUNC (on_idle_over), NULL, NULL);
+  g_source_attach (source, g_main_context_get_thread_default ());
+}
+
+static gboolean
 on_incoming (GSocket *listening, GIOCondition condition, gpointer server)
 {
   g_autoptr (GSocket) socket = g_socket_accept (listening, NULL, NULL);
@@ -30,6 +53,7 @@ on_incoming (GSocket *listening, GIOCondition condition, gpointer server)
     {
       g_autoptr (GSocketConnection) stream = g_socket_connection_factory_create_connection (socket);
 
+      g_object_set_data (G_OBJECT (remote), "socket", socket);
       g_socket_set_option (socket, IPPROTO_TCP, TCP_NODELAY, TRUE, NULL);
       soup_server_accept_iostream (server, G_IO_STREAM (stream), local, remote, NULL);
     }
@@ -46,6 +70,7 @@ serve (gpointer data)
   SoupServer *server = soup_server_new (NULL, NULL);
 
   hoist_routes_attach (self->routes, server);
+  g_signal_connect (server, "request-finished", G_CALLBACK (on_request_finished), NULL);
 
   /* libsoup's own listener stops for good at the first failure, and in 3.2 leaks each socket. It
    * has to exist all the same, or no connection is kept alive. */

@@ -29,12 +29,13 @@
   "                       'kind': '$.folder', 'size': '$.size', 'mtime': '$.mtime',"               \
   "                       'version': '$.version' } } }"
 
-/* A file on its way in or out. It lives as long as its message. */
+/* A file on its way in or out, or a new folder. It lives as long as its message. */
 typedef struct
 {
   HoistRoutes *routes;
   SoupServerMessage *message;
   HoistIncoming *incoming;
+  char *new_folder;
   int outgoing;
   gsize since_pause;
   GSource *timer;
@@ -202,6 +203,7 @@ transfer_free (gpointer data)
   g_clear_pointer (&transfer->incoming, hoist_incoming_free);
   if (transfer->outgoing >= 0)
     close (transfer->outgoing);
+  g_free (transfer->new_folder);
   g_free (transfer);
 }
 
@@ -253,17 +255,20 @@ on_got_chunk (SoupServerMessage *message, GBytes *chunk, Transfer *transfer)
 static void
 reply_to_upload (Transfer *transfer)
 {
+  gboolean is_slow = transfer->routes->rehearse && transfer->incoming != NULL;
+
   g_clear_pointer (&transfer->incoming, hoist_incoming_free);
   if (!transfer->is_over)
-    transfer_unpause_after (transfer,
-                            transfer->routes->rehearse ? hoist_rehearsal_next_delay_ms () : 0);
+    transfer_unpause_after (transfer, is_slow ? hoist_rehearsal_next_delay_ms () : 0);
 }
 
 static void
 commit (GTask *task, gpointer source, gpointer data, GCancellable *cancellable)
 {
   Transfer *transfer = data;
-  int result = hoist_incoming_commit (transfer->incoming, transfer->mtime, &transfer->stored);
+  int result = transfer->new_folder != NULL
+                 ? hoist_store_make_folder (transfer->routes->store, transfer->new_folder)
+                 : hoist_incoming_commit (transfer->incoming, transfer->mtime, &transfer->stored);
 
   g_task_return_int (task, result == 0 ? 0 : errno);
 }
@@ -285,27 +290,39 @@ on_committed (GObject *source, GAsyncResult *result, gpointer data)
   g_object_unref (transfer->message);
 }
 
-/* Files wait for the disk side by side, each in a thread, and so share its flushes. */
+/* Requests wait for the disk side by side, each in a thread, and so share its flushes. */
+static void
+start_commit (Transfer *transfer)
+{
+  g_autoptr (GTask) task = g_task_new (NULL, NULL, on_committed, transfer);
+
+  soup_server_message_pause (g_object_ref (transfer->message));
+  transfer->routes->n_committing++;
+  g_task_set_task_data (task, transfer, NULL);
+  g_task_run_in_thread (task, commit);
+}
+
 static void
 finish_upload (Transfer *transfer, const char *path, const char *mtime)
 {
-  g_autoptr (GTask) task = NULL;
-
-  soup_server_message_pause (transfer->message);
-  if (transfer->routes->rehearse && hoist_rehearsal_should_fail (path))
+  transfer->mtime = g_ascii_strtoll (mtime, NULL, 10);
+  if (!transfer->routes->rehearse || !hoist_rehearsal_should_fail (path))
     {
-      answer_error (transfer->message, SOUP_STATUS_UNPROCESSABLE_ENTITY,
-                    _ ("This failure is only a rehearsal. Press Retry, and the file will arrive."));
-      reply_to_upload (transfer);
+      start_commit (transfer);
       return;
     }
 
-  transfer->mtime = g_ascii_strtoll (mtime, NULL, 10);
-  transfer->routes->n_committing++;
-  g_object_ref (transfer->message);
-  task = g_task_new (NULL, NULL, on_committed, transfer);
-  g_task_set_task_data (task, transfer, NULL);
-  g_task_run_in_thread (task, commit);
+  soup_server_message_pause (transfer->message);
+  answer_error (transfer->message, SOUP_STATUS_UNPROCESSABLE_ENTITY,
+                _ ("This failure is only a rehearsal. Press Retry, and the file will arrive."));
+  reply_to_upload (transfer);
+}
+
+static void
+make_folder (Transfer *transfer, const char *path)
+{
+  transfer->new_folder = g_strdup (path);
+  start_commit (transfer);
 }
 
 static void
@@ -425,12 +442,10 @@ on_got_request (SoupServer *server,
     send_file (self, message, path);
   else if (is_request (message, "GET", "/folder"))
     list_folder (self, message, path, get_parameter (query, "cursor"));
-  else if (!is_request (message, "PUT", "/folder"))
-    answer_error (message, SOUP_STATUS_BAD_REQUEST, "unknown request");
-  else if (hoist_store_make_folder (self->store, path) != 0)
-    answer_errno (message);
+  else if (is_request (message, "PUT", "/folder"))
+    make_folder (transfer_new (self, message), path);
   else
-    soup_server_message_set_status (message, SOUP_STATUS_CREATED, NULL);
+    answer_error (message, SOUP_STATUS_BAD_REQUEST, "unknown request");
 }
 
 static void

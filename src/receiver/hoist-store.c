@@ -112,13 +112,24 @@ hoist_store_open (const char *folder)
   return store;
 }
 
+/* Puts the names in @folder on the disk. */
+static int
+flush_folder (int folder)
+{
+  int readable = openat (folder, ".", O_RDONLY | O_CLOEXEC);
+
+  return readable < 0 ? -1 : close_after (readable, fsync (readable));
+}
+
 int
 hoist_store_make_folder (int store, const char *path)
 {
   const char *name;
   int parent = open_parent (store, path, &name);
 
-  return parent < 0 ? -1 : close_after (parent, mkdirat (parent, name, 0777));
+  if (parent < 0)
+    return -1;
+  return close_after (parent, mkdirat (parent, name, 0777) == 0 ? flush_folder (parent) : -1);
 }
 
 DIR *
@@ -226,7 +237,6 @@ hoist_incoming_commit (HoistIncoming *self, gint64 mtime, struct stat *info)
 {
   const struct timespec times[] = { { .tv_nsec = UTIME_OMIT }, { .tv_sec = mtime } };
   char source[32];
-  int folder;
 
   g_snprintf (source, sizeof source, "/proc/self/fd/%d", self->file);
   errno = self->failure;
@@ -237,9 +247,7 @@ hoist_incoming_commit (HoistIncoming *self, gint64 mtime, struct stat *info)
   /* Unlike a rename, a link fails if the name is taken. */
   if (linkat (AT_FDCWD, source, self->parent, self->name, AT_SYMLINK_FOLLOW) != 0)
     return -1;
-
-  folder = openat (self->parent, ".", O_RDONLY | O_CLOEXEC);
-  return folder < 0 ? -1 : close_after (folder, fsync (folder));
+  return flush_folder (self->parent);
 }
 
 void

@@ -9,6 +9,7 @@
 /* Returns the descriptor that the other calls take as @store. */
 int hoist_store_open (const char *folder);
 
+/* Returns once its name is on the disk. Any thread may call it. */
 int hoist_store_make_folder (int store, const char *path);
 DIR *hoist_store_open_folder (int store, const char *path);
 /* The next entry's name, or NULL at the end, where errno is 0. */

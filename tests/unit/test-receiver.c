@@ -1,5 +1,9 @@
 /* The receiver as other programs on this computer meet it. test-try-out.c has the rest. */
 
+#include <errno.h>
+#include <sys/stat.h>
+#include <sys/syscall.h>
+
 #include "destinations/hoist-profile.h"
 #include "receiver/hoist-receiver.h"
 #include "receiver/hoist-rehearsal.h"
@@ -44,8 +48,7 @@ count_entries (const char *folder)
   return count;
 }
 
-/* Announces @length bytes, and sends four. The connection is not kept, because libsoup 3.2 holds
- * the socket of one that ends between two requests until its server stops. */
+/* Announces @length bytes, and sends four. */
 static GSocketConnection *
 start_request (Fixture *f, const char *line, const char *token, guint length)
 {
@@ -55,7 +58,7 @@ start_request (Fixture *f, const char *line, const char *token, guint length)
 
   g_assert_true (g_output_stream_printf (
     g_io_stream_get_output_stream (G_IO_STREAM (connection)), NULL, NULL, NULL,
-    "%s HTTP/1.1\r\nHost: localhost\r\nConnection: close\r\n"
+    "%s HTTP/1.1\r\nHost: localhost\r\n"
     "Authorization: Bearer %s\r\nContent-Length: %u\r\n\r\ndata",
     line, token, length));
   return connection;
@@ -145,6 +148,66 @@ test_broken_uploads (Fixture *f, gconstpointer data)
 }
 
 static void
+test_closed_connections (Fixture *f, gconstpointer data)
+{
+  guint sockets = count_descriptors ("socket:");
+
+  for (int i = 0; i < 20; i++)
+    g_assert_cmpuint (get_status (f, "GET /folder", hoist_receiver_get_token (f->receiver)), ==,
+                      200);
+  wait_for_descriptors ("socket:", sockets);
+}
+
+static struct
+{
+  const char *name; /* that is about to appear; NULL outside test_flush() */
+  GString *log;
+  int failure;
+} flushes;
+
+/* In place of the C library's. Logs what is flushed, and whether the name exists by then. */
+int
+fsync (int descriptor)
+{
+  struct stat info;
+
+  if (flushes.name != NULL && fstat (descriptor, &info) == 0)
+    g_string_append_printf (flushes.log, "%s, %s; ", S_ISDIR (info.st_mode) ? "folder" : "file",
+                            g_file_test (flushes.name, G_FILE_TEST_EXISTS) ? "named" : "unnamed");
+  errno = flushes.failure;
+  return flushes.failure != 0 ? -1 : (int) syscall (SYS_fsync, descriptor);
+}
+
+static void
+test_flush (Fixture *f, gconstpointer data)
+{
+  static const struct
+  {
+    const char *line, *name;
+    int failure;
+    guint status;
+    const char *log;
+  } cases[] = {
+    { "PUT /folder?path=d", "d", 0, 201, "folder, named; " },
+    { "PUT /file?path=d/a", "d/a", 0, 201, "file, unnamed; folder, named; " },
+    { "PUT /file?path=b", "b", ENOSPC, 507, "file, unnamed; " },
+  };
+
+  for (gsize i = 0; i < G_N_ELEMENTS (cases); i++)
+    {
+      g_autofree char *name = g_build_filename (f->folder, cases[i].name, NULL);
+      g_autoptr (GString) log = g_string_new (NULL);
+
+      flushes = (typeof (flushes)){ name, log, cases[i].failure };
+      g_assert_cmpuint (get_status (f, cases[i].line, hoist_receiver_get_token (f->receiver)), ==,
+                        cases[i].status);
+      flushes = (typeof (flushes)){ 0 };
+      g_assert_cmpstr (log->str, ==, cases[i].log);
+      g_assert_cmpint (g_file_test (name, G_FILE_TEST_EXISTS), ==, cases[i].failure == 0);
+    }
+}
+
+static void
 test_stop_during_rehearsal (Fixture *f, gconstpointer data)
 {
   const char *token = hoist_receiver_get_token (f->receiver);
@@ -193,6 +256,9 @@ main (int argc, char **argv)
   g_test_init (&argc, &argv, NULL);
   g_test_add ("/receiver/token", Fixture, NULL, set_up, test_token, tear_down);
   g_test_add ("/receiver/broken-uploads", Fixture, NULL, set_up, test_broken_uploads, tear_down);
+  g_test_add ("/receiver/closed-connections", Fixture, NULL, set_up, test_closed_connections,
+              tear_down);
+  g_test_add ("/receiver/flush", Fixture, NULL, set_up, test_flush, tear_down);
   g_test_add_func ("/receiver/abandoned-temporary-file", test_abandoned_temporary_file);
   g_test_add_func ("/receiver/few-rehearsed-failures", test_few_rehearsed_failures);
   g_test_add ("/receiver/stop-during-rehearsal", Fixture, GINT_TO_POINTER (TRUE), set_up,
