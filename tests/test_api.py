@@ -86,6 +86,35 @@ def test_a_conflict_on_a_later_page_is_seen(send, drive, position):
     assert drive.read() == under("photos", theirs | {"new": b"new"})
 
 
+BY_PAGE = {"url": "/folders/{folder_id}/items?page={page}", "reply": {"cursor": None}}
+
+
+def test_a_service_that_counts_pages_from_zero_hides_no_name(send, drive):
+    drive.taken_name, drive.first_page = "replace", 0
+    theirs = {f"{n}": b"theirs" for n in range(4)}
+    seed(drive, theirs)
+    result = send({"0": b"mine", "3": b"mine", "new": b"new"}, list=BY_PAGE, status=1)
+    assert result.count("code", state="failed") == {"exists": 2}
+    assert drive.read() == under("photos", theirs | {"new": b"new"})
+
+
+@pytest.mark.parametrize(
+    "page_zero",
+    [
+        faults.answer(400),
+        faults.answer(500),
+        faults.answer(200, body=b'{"items": [{"name": "photos", "id": 1}], "next": null}'),
+    ],
+    ids=["refused", "crash", "last page"],
+)
+def test_page_zero_is_left_alone_where_pages_count_from_one(send, drive, gateway, page_zero):
+    drive.taken_name = "replace"
+    seed(drive, {"a": b"theirs"})
+    rule = gateway.on(page_zero, when=lambda request: request.query.get("page") == "0", times=None)
+    assert send({"a": b"mine"}, list=BY_PAGE, status=1)["photos/a"]["code"] == "exists"
+    assert rule.hits == 1
+
+
 @pytest.mark.parametrize("more", [None, "$.next"])
 def test_404_for_a_later_page_hides_no_name(send, drive, gateway, more):
     """It ends the listing, unless the page before has promised more."""
@@ -95,10 +124,7 @@ def test_404_for_a_later_page_hides_no_name(send, drive, gateway, more):
     gateway.on(
         faults.answer(404), when=lambda request: request.query.get("page") == "2", times=None
     )
-    listing = {
-        "url": "/folders/{folder_id}/items?page={page}",
-        "reply": {"cursor": None, "more": more},
-    }
+    listing = BY_PAGE | {"reply": {"cursor": None, "more": more}}
     result = send({"0": b"mine"}, "--give-up-after=1", list=listing, status=1)
     assert (result["photos/0"].get("code") == "exists") == (more is None)
     assert drive.read() == under("photos", theirs)

@@ -8,10 +8,17 @@
 #define MAX_ENTRIES 5000000
 #define MAX_PAGES 50000
 #define MAX_BARREN_PAGES 20
-/* What services call the member that leads to another page. */
-#define NEXT_PAGE_MEMBER                                                                           \
-  "(?i)^(@odata\\.)?(next_?(page|cursor|link|marker|url|(page_?)?token)?|has_?more|is_?truncated)" \
-  "$"
+
+/* What services call the members of a reply that tell of other pages, and the objects around them.
+ */
+#define NEXT_PAGE                                                                                  \
+  "(?i)^(@odata\\.)?(next_?(page|cursor|link|marker|offset|url|(page_?)?token)?|"                  \
+  "has_?(more|next(_?page)?)|is_?truncated)$"
+#define ENTRY_TOTAL "(?i)^(@odata\\.count|total_?(count|elements|entries|items|results))$"
+#define PAGE_TOTAL "(?i)^(total_?pages|last_?page)$"
+#define PAGE_LENGTH "(?i)^(limit|per_?page|page_?size)$"
+#define ENVELOPE                                                                                   \
+  "(?i)^(data|_?links|(response_?)?meta(data)?|page(_?info)?|pagination|paging|result)$"
 
 HoistApiListing *
 hoist_api_listing_new (const HoistCall *call)
@@ -83,22 +90,33 @@ add_entries (HoistApiListing *self, JsonNode *page, gboolean folders, GError **e
   return TRUE;
 }
 
+/* @node is a page of @count entries, or an object in it. */
 static gboolean
-points_to_next_page (JsonNode *page, const char *link_header)
+tells_of_more (JsonNode *node, gint64 count)
 {
-  g_autoptr (GList) names =
-    JSON_NODE_HOLDS_OBJECT (page) ? json_object_get_members (json_node_get_object (page)) : NULL;
+  JsonObjectIter iter;
+  const char *name;
+  JsonNode *member;
 
-  for (GList *l = names; l != NULL; l = l->next)
+  if (!JSON_NODE_HOLDS_OBJECT (node))
+    return FALSE;
+
+  json_object_iter_init (&iter, json_node_get_object (node));
+  while (json_object_iter_next (&iter, &name, &member))
     {
-      g_autofree char *value =
-        hoist_json_find_text (json_object_get_member (json_node_get_object (page), l->data), "$");
+      g_autofree char *value = hoist_json_find_text (member, "$");
+      gint64 number = hoist_text_to_count (value);
+      gboolean is_set = JSON_NODE_HOLDS_OBJECT (member) ||
+                        (value != NULL && number != 0 && !g_str_equal (value, "false"));
 
-      if (value != NULL && !g_str_equal (value, "false") && !g_str_equal (value, "0") &&
-          hoist_text_matches (NEXT_PAGE_MEMBER, l->data))
+      if ((is_set && hoist_text_matches (NEXT_PAGE, name)) ||
+          (number > count && hoist_text_matches (ENTRY_TOTAL, name)) ||
+          (number > 1 && hoist_text_matches (PAGE_TOTAL, name)) ||
+          (number == count && count > 0 && hoist_text_matches (PAGE_LENGTH, name)) ||
+          (hoist_text_matches (ENVELOPE, name) && tells_of_more (member, count)))
         return TRUE;
     }
-  return hoist_text_matches ("(?i);\\s*rel=\"?next\\b", link_header);
+  return FALSE;
 }
 
 gboolean
@@ -114,13 +132,16 @@ hoist_api_listing_add_page (HoistApiListing *self,
   guint64 old_offset = self->offset;
   guint old_count = self->entries->len;
 
+  if (!add_entries (self, page, FALSE, error) || !add_entries (self, page, TRUE, error))
+    return FALSE;
+
   /* The names on other pages would pass for free, and their files could be overwritten. */
-  if ((call->uses & HOIST_USES_PAGING) == 0 && points_to_next_page (page, link_header))
+  if ((call->uses & HOIST_USES_PAGING) == 0 &&
+      (tells_of_more (page, (gint64) self->offset) ||
+       hoist_text_matches ("(?i);\\s*rel=\"?next\\b", link_header)))
     return HOIST_FAIL (error, HOIST_ERROR_SETUP,
                        _ ("The server splits its listings into pages. Make “list” in the profile "
                           "ask for the next one, with {cursor}, {page} or {offset}."));
-  if (!add_entries (self, page, FALSE, error) || !add_entries (self, page, TRUE, error))
-    return FALSE;
 
   self->pages++;
   self->barren_pages = self->entries->len > old_count ? 0 : self->barren_pages + 1;

@@ -14,6 +14,7 @@ typedef struct
 {
   HoistProfile *profile;
   HoistTransport *second_opinion; /* keeps no connection */
+  guint first_page;               /* 0 or 1 */
 } HoistApiPrivate;
 
 G_DEFINE_TYPE_WITH_PRIVATE (HoistApi, hoist_api, HOIST_TYPE_DESTINATION)
@@ -116,7 +117,8 @@ fetch_page (HoistDestination *self,
   g_autoptr (JsonNode) page = NULL;
 
   values.of[HOIST_VALUE_CURSOR] = g_strdup (listing->cursor);
-  values.of[HOIST_VALUE_PAGE] = g_strdup_printf ("%u", listing->pages + 1);
+  values.of[HOIST_VALUE_PAGE] =
+    g_strdup_printf ("%u", get_private (self)->first_page + listing->pages);
   values.of[HOIST_VALUE_OFFSET] = g_strdup_printf ("%" G_GUINT64_FORMAT, listing->offset);
   reply = send_call (self, listing->call, &values,
                      (HoistRequest){ .flags = HOIST_REQUEST_REPEATABLE | HOIST_REQUEST_LONG_REPLY },
@@ -261,6 +263,32 @@ hoist_api_get_url (HoistDestination *self, const HoistTarget *target)
            : NULL;
 }
 
+/* Where pages count from 0, starting at 1 would hide the first names of every folder. Elsewhere
+ * page 0 is refused, or repeats names that other pages have. */
+static gboolean
+find_first_page (HoistDestination *self, GCancellable *cancellable, GError **error)
+{
+  HoistApiPrivate *priv = get_private (self);
+  const HoistFolder root = { .path = "" };
+  g_autoptr (HoistApiListing) zero = hoist_api_listing_new (&priv->profile->list);
+  g_autoptr (GPtrArray) later = NULL;
+
+  priv->first_page = 0;
+  fetch_page (self, &root, zero, cancellable, error);
+  priv->first_page = 1;
+  if (zero->entries->len == 0)
+    return hoist_error_forgive (error, HOIST_ERROR_NOT_FOUND) ||
+           hoist_error_forgive (error, HOIST_ERROR_FAILED) ||
+           hoist_error_forgive (error, HOIST_ERROR_SERVER);
+
+  if (*error == NULL)
+    later = hoist_api_list (self, &root, cancellable, error);
+  for (guint i = 0; later != NULL && i < later->len; i++)
+    g_hash_table_remove (zero->names, ((HoistRemote *) later->pdata[i])->name);
+  priv->first_page = g_hash_table_size (zero->names) == 0;
+  return hoist_error_forgive (error, HOIST_ERROR_NOT_FOUND);
+}
+
 /* Reads the root's first page, which tries the address, the secret and the listing's paths. */
 static gboolean
 try_listing (HoistDestination *self, GCancellable *cancellable, GError **error)
@@ -320,6 +348,8 @@ hoist_api_connect_with (HoistApi *api,
   priv->second_opinion = hoist_transport_new_for (config, options, error);
   return priv->second_opinion != NULL &&
          hoist_destination_open_transport (self, config, options, error) &&
+         (!(profile->list.uses & HOIST_USES (PAGE)) ||
+          find_first_page (self, cancellable, error)) &&
          (!features->can_list || try_listing (self, cancellable, error));
 }
 

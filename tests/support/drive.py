@@ -92,6 +92,7 @@ class Drive(http.server.ThreadingHTTPServer):
 
     request_queue_size = 256
     page_size = 3
+    first_page = 1
 
     def __init__(self):
         super().__init__(("127.0.0.1", 0), Handler)
@@ -152,7 +153,7 @@ class Drive(http.server.ThreadingHTTPServer):
         return 201, self.add(parent, name, content).describe()
 
     def page(self, entries, fields):
-        first_of_page = (int(fields.get("page", 1)) - 1) * self.page_size
+        first_of_page = (int(fields.get("page", self.first_page)) - self.first_page) * self.page_size
         start = int(fields.get("cursor", fields.get("offset", first_of_page)))
         end = start + self.page_size
         items = [entry.describe() for entry in entries[start:end]]

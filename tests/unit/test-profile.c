@@ -241,14 +241,37 @@ test_listing_pages (void)
 static void
 test_pages_that_the_profile_misses (void)
 {
+  static const struct
+  {
+    const char *members;
+    gboolean is_whole;
+  } cases[] = {
+    { "'nextPageToken': 'a'", FALSE },
+    { "'has_more': true", FALSE },
+    { "'response_metadata': { 'next_cursor': 'a' }", FALSE },
+    { "'meta': { 'pagination': { 'total_pages': 2 } }", FALSE },
+    { "'_links': { 'next': { 'href': '/2' } }", FALSE },
+    { "'pageInfo': { 'hasNextPage': true }", FALSE },
+    { "'total_count': 3", FALSE },
+    { "'per_page': 2", FALSE },
+    { "'next': null, 'has_more': false, 'next_id': 7", TRUE },
+    { "'total_count': 2, 'total': 9000, 'limit': 100, 'meta': { 'total_pages': 1 }", TRUE },
+    { "'comments': { 'total_count': 9, 'next': 'a' }, 'links': { 'next': null }", TRUE },
+  };
   g_autoptr (HoistProfile) profile = parse_with (LIST ("", ""), NULL);
-  g_autoptr (HoistApiListing) listing = hoist_api_listing_new (&profile->list);
+  g_autoptr (HoistApiListing) linked = hoist_api_listing_new (&profile->list);
   g_autoptr (JsonNode) page = json_from_string ("{ \"e\": [] }", NULL);
 
-  g_assert_false (add_page (listing, "{ 'e': [], 'nextPageToken': 'a' }"));
-  g_assert_false (add_page (listing, "{ 'e': [], 'has_more': true }"));
-  g_assert_false (hoist_api_listing_add_page (listing, page, "</?p=2>; rel=\"next\"", NULL));
-  g_assert_true (add_page (listing, "{ 'e': [], 'next': null, 'has_more': false, 'next_id': 7 }"));
+  g_assert_false (hoist_api_listing_add_page (linked, page, "</?p=2>; rel=\"next\"", NULL));
+  for (gsize i = 0; i < G_N_ELEMENTS (cases); i++)
+    {
+      g_autoptr (HoistApiListing) listing = hoist_api_listing_new (&profile->list);
+      g_autofree char *text =
+        g_strdup_printf ("{ 'e': [{ 'n': 'a' }, { 'n': 'b' }], %s }", cases[i].members);
+
+      g_test_message ("%s", text);
+      g_assert_cmpint (add_page (listing, text), ==, cases[i].is_whole);
+    }
 }
 
 static void
