@@ -62,7 +62,7 @@ def test_a_new_drop_does_not_rely_on_a_listing_from_before_it(hoist, target, pro
     source = make_tree(tmp_path / "source", {"slow": b"1", "one/x": b"first", "two/x": b"second"})
     target.create()
     release = threading.Event()
-    rule = proxy.on(faults.hold_reply(release), method="PUT", path="/slow$")
+    rule = proxy.on(faults.hold_reply(release), method="PUT")
     with Uploader(hoist, target) as uploader:
         uploader("add", source / "slow", target.dest)
         wait_for(lambda: rule.hits, "the slow file")

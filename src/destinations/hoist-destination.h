@@ -79,6 +79,7 @@ typedef struct
   gboolean can_replace;
   gboolean hides_dotfiles;   /* list() may leave out names that stat() finds */
   gboolean put_is_atomic;    /* a put() that breaks off leaves the name as it was */
+  gboolean put_is_unguarded; /* it may overwrite a taken name, which finish_parts() would refuse */
   gboolean replaces_blindly; /* taken names can be neither seen nor refused */
   guint max_parts;           /* 0 without the *_parts() calls; 1 for a temporary name */
   guint max_parallel_parts;  /* 1 sends them in order */

@@ -145,8 +145,9 @@ find_properties (HoistWebdav *self,
 
   entries = hoist_multistatus_finish (reader, reply->url, error);
 
-  /* mod_dav cannot keep a file's own time, so an equal one would be chance and no proof. */
-  if (entries != NULL && G_OBJECT_TYPE (self) == HOIST_TYPE_WEBDAV && is_from_apache (reply))
+  self->is_mod_dav = G_OBJECT_TYPE (self) == HOIST_TYPE_WEBDAV && is_from_apache (reply);
+  /* It cannot keep a file's own time, so an equal one would be chance and no proof. */
+  if (entries != NULL && self->is_mod_dav)
     for (guint i = 0; i < entries->len; i++)
       ((HoistRemote *) entries->pdata[i])->mtime = 0;
 

@@ -98,7 +98,12 @@ webdav_connect (HoistDestination *destination,
   };
 
   self->root = to_folder_url (config->url);
-  return hoist_webdav_open_transport (self, config, error) && check_root (self, cancellable, error);
+  if (!hoist_webdav_open_transport (self, config, error) || !check_root (self, cancellable, error))
+    return FALSE;
+
+  /* nginx and rclone ignore If-None-Match. */
+  features->put_is_unguarded = !self->is_mod_dav;
+  return TRUE;
 }
 
 gboolean

@@ -11,6 +11,7 @@ typedef struct
   HoistDestination parent_instance;
 
   char *root;                       /* escaped, with its last slash */
+  _Atomic gboolean is_mod_dav;      /* Apache's own, and not a program behind it */
   _Atomic gboolean has_tls_gateway; /* so the server itself knows only http addresses */
 } HoistWebdav;
 

@@ -106,12 +106,15 @@ put_whole (HoistTransfer *self, HoistReceipt *receipt, GError **error)
 static gboolean
 needs_parts (HoistTransfer *self)
 {
-  HoistLink *link = self->work->link;
-  goffset limit = MIN (link->features->max_put_size, hoist_link_get_body_limit (link));
+  const HoistFeatures *features = self->work->link->features;
+  goffset size = self->target.stamp.size;
+  goffset limit = MIN (features->max_put_size, hoist_link_get_body_limit (self->work->link));
+  /* A put() might spoil the old file, or one that somebody else has stored since the listing. */
+  gboolean is_risky = self->target.replace
+                        ? !features->put_is_atomic && size > 0
+                        : features->put_is_unguarded && !hoist_place_is_ours (self->place);
 
-  return link->features->max_parts > 0 &&
-         (self->target.stamp.size > limit ||
-          (self->target.replace && !link->features->put_is_atomic && self->target.stamp.size > 0));
+  return features->max_parts > 0 && (size > limit || is_risky);
 }
 
 static void

@@ -92,6 +92,14 @@ hoist_place_get_folder (HoistPlace *self)
 }
 
 gboolean
+hoist_place_is_ours (HoistPlace *self)
+{
+  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&self->mutex);
+
+  return self->ours;
+}
+
+gboolean
 _hoist_place_wait_for_change (HoistPlace *self, HoistWork *work, GError **error)
 {
   g_cond_wait_until (&self->changed, &self->mutex, g_get_monotonic_time () + CANCEL_POLL_US);

@@ -30,6 +30,8 @@ gboolean hoist_place_make (
   HoistPlace *self, HoistWork *work, gboolean empty, gboolean *made, GError **error);
 /* Lists it ahead of its job, if it is there, and never creates it. */
 gboolean hoist_place_glimpse (HoistPlace *self, HoistWork *work, GError **error);
+/* Whether this run has made it, so that nobody else has had reason to write there. */
+gboolean hoist_place_is_ours (HoistPlace *self);
 /* When this upload made the folder or one above it, as far as that is safe on disk; else 0. */
 gint64 hoist_place_get_founding (HoistPlace *self, HoistWork *work);
 /* The next job finds out again whether it exists. */

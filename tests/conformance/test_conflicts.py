@@ -267,6 +267,19 @@ def test_a_name_that_is_taken_at_the_last_moment_is_a_conflict(hoist, target, pr
     target.assert_holds({"photos/a": b"theirs"})
 
 
+@pytest.mark.servers("nginx", "rclone", "apache")
+@pytest.mark.parametrize("mine", [b"mine", b""])
+def test_the_last_moment_is_guarded_in_a_folder_that_others_use(hoist, target, proxy, drop, mine):
+    def get_there_first(request):
+        target.seed({"photos/a": b"theirs"})
+        return request.forward()
+
+    target.seed({"photos/old": b"old"})
+    proxy.on(get_there_first, method="PUT")
+    assert hoist.upload(drop({"a": mine}), to=target, status=1)["photos/a"]["code"] == "exists"
+    target.assert_holds({"photos/a": b"theirs", "photos/old": b"old"})
+
+
 @pytest.mark.needs("replace")
 def test_a_replacement_that_breaks_off_leaves_the_old_file(hoist, target, proxy, drop):
     old, new = random_bytes(200_000, "old"), random_bytes(300_000, "new")

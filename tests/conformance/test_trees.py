@@ -256,3 +256,18 @@ def test_two_folders_of_one_name_do_not_replace_each_other(hoist, target, drop):
     stored = target.read()["photos/same"]
     assert stored in (b"first", b"other")
     target.assert_holds(photos({"same": stored, "a": b"a", "b": b"b"}))
+
+
+@pytest.mark.servers("nginx", "apache", "rclone")
+def test_a_small_file_is_moved_into_place_only_where_a_put_could_overwrite(
+    hoist, target, proxy, drop
+):
+    tree = {"a": b"1", "old/b": b"2"}
+    hoist.upload(drop(tree), to=target)
+    assert (len(proxy.requests("PUT")), len(proxy.requests("MOVE"))) == (2, 0)
+
+    tree |= {"old/c": b"3", "new/d": b"4"}
+    hoist.upload(drop(tree), to=target)
+    moves = 0 if target.server.name == "apache" else 1
+    assert (len(proxy.requests("PUT")), len(proxy.requests("MOVE"))) == (4, moves)
+    target.assert_holds(photos(tree))
