@@ -5,8 +5,8 @@
 #define N_ROWS_IN_VIEW 8
 #define FIRST_GUESS_AT_HEIGHT 56
 /* Nobody can read rows that are replaced in every batch, so those stay for a while. */
-#define NEXT_BATCH_US (150 * G_TIME_SPAN_MILLISECOND)
-#define READING_US (500 * G_TIME_SPAN_MILLISECOND)
+#define NEXT_BATCH_MS 150
+#define READING_MS 500
 
 /* What the slots of one list share. */
 typedef struct
@@ -15,8 +15,7 @@ typedef struct
   GListModel *items;
   HoistJobState queue;
   HoistSeats *seats;
-  guint refresh_tick;
-  gint64 refresh_due;
+  gboolean refresh_queued;
   gint64 turned_over_at; /* when most rows last got another item */
 
   GPtrArray *filled; /* slots */
@@ -188,13 +187,9 @@ static gboolean
 refresh (GtkWidget *list, GdkFrameClock *clock, gpointer user_data)
 {
   Pool *pool = user_data;
-  g_autoptr (GPtrArray) slots = NULL;
+  g_autoptr (GPtrArray) slots = g_ptr_array_copy (pool->filled, NULL, NULL);
   guint n_replaced = 0;
 
-  if (g_get_monotonic_time () < pool->refresh_due)
-    return G_SOURCE_CONTINUE;
-
-  slots = g_ptr_array_copy (pool->filled, NULL, NULL);
   move_seats (pool, slots);
   for (guint i = 0; i < slots->len; i++)
     if (is_filled (pool, slots->pdata[i]))
@@ -203,7 +198,15 @@ refresh (GtkWidget *list, GdkFrameClock *clock, gpointer user_data)
     pool->turned_over_at = g_get_monotonic_time ();
 
   update_length (pool);
-  pool->refresh_tick = 0;
+  pool->refresh_queued = FALSE;
+
+  return G_SOURCE_REMOVE;
+}
+
+static gboolean
+request_frame (gpointer list)
+{
+  gtk_widget_add_tick_callback (list, refresh, g_object_get_data (list, "pool"), NULL);
 
   return G_SOURCE_REMOVE;
 }
@@ -211,13 +214,18 @@ refresh (GtkWidget *list, GdkFrameClock *clock, gpointer user_data)
 static void
 queue_refresh (Pool *pool)
 {
-  gboolean is_blur = g_get_monotonic_time () < pool->turned_over_at + NEXT_BATCH_US;
+  gint64 shown_ms = (g_get_monotonic_time () - pool->turned_over_at) / G_TIME_SPAN_MILLISECOND;
 
-  if (pool->refresh_tick != 0)
+  if (pool->refresh_queued)
     return;
 
-  pool->refresh_due = is_blur ? pool->turned_over_at + READING_US : 0;
-  pool->refresh_tick = gtk_widget_add_tick_callback (pool->list, refresh, pool, NULL);
+  pool->refresh_queued = TRUE;
+  /* Waiting in a tick callback would cost sixty frames a second. */
+  if (shown_ms < NEXT_BATCH_MS)
+    g_timeout_add_full (G_PRIORITY_DEFAULT, READING_MS - shown_ms, request_frame,
+                        g_object_ref (pool->list), g_object_unref);
+  else
+    request_frame (pool->list);
 }
 
 static void
