@@ -125,6 +125,7 @@ main (int argc, char **argv)
   g_set_prgname ("hoist-cli");
   g_set_print_handler (print_as_it_is);
   g_log_writer_default_set_use_stderr (TRUE); /* standard output may be JSON */
+  hoist_set_up_workers (0);
 
   int status = dispatch ("hoist-cli", all_commands, argv);
 

@@ -7,13 +7,16 @@
 #include "ui/hoist-uninstalled.h"
 #include "upload/hoist-uploader.h"
 
+/* So that uploading never keeps the window from drawing. */
+#define WORKER_NICENESS 10
+
 int
 main (int argc, char **argv)
 {
   g_autofree char *translations = hoist_uninstalled_find ("po");
   g_autoptr (HoistApplication) application = NULL;
 
-  hoist_favor_main_thread ();
+  hoist_set_up_workers (WORKER_NICENESS);
   setlocale (LC_ALL, "");
   bindtextdomain (GETTEXT_PACKAGE, translations != NULL ? translations : LOCALEDIR);
   bind_textdomain_codeset (GETTEXT_PACKAGE, "UTF-8");

@@ -3,12 +3,9 @@
 #include "upload/hoist-uploader.h"
 
 #include <glib/gi18n.h>
-#include <sys/resource.h>
 
 #include "upload/hoist-channel.h"
 #include "upload/hoist-history.h"
-
-#define WORKER_NICENESS 10
 
 struct _HoistUploader
 {
@@ -109,23 +106,6 @@ post_notice (const char *message, gpointer self)
   Notice notice = { g_object_ref (self), g_strdup (message) };
 
   g_idle_add_full (G_PRIORITY_HIGH, on_notice_due, g_memdup2 (&notice, sizeof notice), NULL);
-}
-
-/* On Linux each thread has its own niceness, and the threads of all shared pools get that of the
- * one that made the first pool. */
-static gpointer
-make_first_pool (gpointer unused)
-{
-  setpriority (PRIO_PROCESS, 0, getpriority (PRIO_PROCESS, 0) + WORKER_NICENESS);
-  g_thread_pool_free (g_thread_pool_new ((GFunc) (GCallback) g_free, NULL, 1, FALSE, NULL), TRUE,
-                      FALSE);
-  return NULL;
-}
-
-void
-hoist_favor_main_thread (void)
-{
-  g_thread_join (g_thread_new ("first-pool", make_first_pool, NULL));
 }
 
 HoistUploader *

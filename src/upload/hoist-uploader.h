@@ -53,9 +53,9 @@ typedef enum
   HOIST_RESUME_HISTORY = 1 << 1, /* also show what has finished lately */
 } HoistResumeFlags;
 
-/* Lowers the priority of worker threads, so that they never keep a window from drawing. It works
- * only before anything has used GTask or GThreadPool. */
-void hoist_favor_main_thread (void);
+/* Worker threads will yield to the main one, and run at @niceness more than it. This works only
+ * before anything has used GTask or GThreadPool. */
+void hoist_set_up_workers (int niceness);
 
 /* A dry run writes nothing, here or on a server. */
 HoistUploader *hoist_uploader_new (gboolean dry_run);

@@ -32,4 +32,5 @@ core_sources += files(
   'hoist-transfer.c',
   'hoist-tuner.c',
   'hoist-uploader.c',
+  'hoist-workers.c',
 )
