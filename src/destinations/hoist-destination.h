@@ -147,7 +147,7 @@ struct _HoistDestinationClass
                       GCancellable *cancellable,
                       GError **error);
 
-  /* Sets the token. */
+  /* Optional: may set another token than the one proposed. */
   gboolean (*begin_parts) (HoistDestination *self,
                            const HoistTarget *target,
                            HoistParts *parts,

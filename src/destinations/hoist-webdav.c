@@ -243,17 +243,6 @@ get_temporary_url (HoistDestination *destination, const HoistTarget *target, con
   return hoist_webdav_get_url (destination, &(HoistTarget){ target->folder, .name = name });
 }
 
-/* The proposed token will do. */
-static gboolean
-webdav_begin_parts (HoistDestination *destination,
-                    const HoistTarget *target,
-                    HoistParts *parts,
-                    GCancellable *cancellable,
-                    GError **error)
-{
-  return TRUE;
-}
-
 static gboolean
 webdav_put_part (HoistDestination *destination,
                  const HoistTarget *target,
@@ -350,7 +339,6 @@ hoist_webdav_class_init (HoistWebdavClass *klass)
   destination_class->make_folder = webdav_make_folder;
   destination_class->put = webdav_put;
   destination_class->remove = webdav_remove;
-  destination_class->begin_parts = webdav_begin_parts;
   destination_class->put_part = webdav_put_part;
   destination_class->finish_parts = webdav_finish_parts;
   destination_class->abort_parts = webdav_abort_parts;

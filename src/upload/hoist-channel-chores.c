@@ -286,11 +286,10 @@ void
 _hoist_channel_plan_scouts (HoistChannel *self)
 {
   HoistLink *link = hoist_gate_get_link (self->gate);
-  guint interval;
 
   /* Where starts are paced, none is spare. */
-  g_object_get (self->scheduler, "start-interval", &interval, NULL);
-  if (link == NULL || !link->features->can_list || link->features->folders_have_ids || interval > 0)
+  if (link == NULL || !link->features->can_list || link->features->folders_have_ids ||
+      self->is_paced)
     return;
 
   for (; self->n_scouts < MIN (self->unscouted.length, self->limit); self->n_scouts++)

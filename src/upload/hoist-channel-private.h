@@ -15,6 +15,7 @@ struct _HoistChannel
   gboolean dry_run;
   guint parallel; /* the user's setting */
   guint limit;    /* what the gate makes of it */
+  gboolean is_paced;
   GPtrArray *drops;
 
   gboolean running;

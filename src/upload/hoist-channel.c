@@ -255,6 +255,7 @@ void
 hoist_channel_set_options (HoistChannel *self, const HoistOptions *options)
 {
   self->parallel = options->parallel;
+  self->is_paced = options->start_interval_ms > 0;
   g_object_set (self->scheduler, "blocking-scope", options->blocking_scope, "max-failed",
                 options->max_failed, "stop-on-blocking-error", options->stop_on_folder_error,
                 "start-interval", options->start_interval_ms, NULL);

@@ -33,10 +33,11 @@ disown (HoistTransfer *self, const HoistReceipt *receipt)
                          .size = self->target.stamp.size,
                          .version = receipt->version };
   g_autoptr (HoistRemote) remote = NULL;
+  g_autoptr (GError) ignored = NULL;
 
-  if (self->work->link->can_look &&
-      hoist_place_stat (self->place, self->work, self->target.name, receipt->id, &remote, NULL) &&
-      remote != NULL)
+  if (self->work->link->can_look)
+    hoist_place_stat (self->place, self->work, self->target.name, receipt->id, &remote, &ignored);
+  if (remote != NULL)
     {
       record.size = remote->size;
       record.version = remote->version;

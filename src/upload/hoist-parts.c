@@ -158,7 +158,8 @@ begin (HoistCrew *self, GError **error)
   slice (self, choose_part_size (transfer));
   self->parts.token = g_strdup (proposal);
   save (self, HOIST_RECORD_BEGUN, HOIST_SAVE_DURABLY);
-  if (!link->calls->begin_parts (link->destination, &transfer->target, &self->parts,
+  if (link->calls->begin_parts != NULL &&
+      !link->calls->begin_parts (link->destination, &transfer->target, &self->parts,
                                  transfer->work->cancellable, error))
     return FALSE;
 
@@ -347,9 +348,11 @@ send_all (HoistCrew *self, GError **error)
   locker = g_mutex_locker_new (&self->mutex);
   if (self->n_sending > 0 && self->error == NULL)
     {
+      g_autoptr (GError) ignored = NULL;
+
       /* While the last parts travel, the look that has to follow them costs no time. */
       g_mutex_unlock (&self->mutex);
-      check_still_free (self, NULL);
+      check_still_free (self, &ignored);
       g_mutex_lock (&self->mutex);
     }
   while (self->n_sending > 0)

@@ -154,20 +154,14 @@ hoist_place_stat (HoistPlace *self,
                          .name = name,
                          .known_id = known_id };
   g_autoptr (GHashTable) listing = NULL;
-  GError *failure = NULL;
 
   *remote = NULL;
   if (work->link->features->can_stat)
     *remote = fill_in_version (
-      work->link->calls->stat (work->link->destination, &target, work->cancellable, &failure));
-  else if ((listing = hoist_place_list (self, work, &failure)) != NULL)
+      work->link->calls->stat (work->link->destination, &target, work->cancellable, error));
+  else if ((listing = hoist_place_list (self, work, error)) != NULL)
     g_hash_table_steal_extended (listing, name, NULL, (gpointer *) remote);
-
-  if (g_error_matches (failure, HOIST_ERROR, HOIST_ERROR_NOT_FOUND))
-    g_clear_error (&failure);
-  if (failure != NULL)
-    g_propagate_error (error, failure);
-  return failure == NULL;
+  return hoist_error_forgive (error, HOIST_ERROR_NOT_FOUND);
 }
 
 void

@@ -94,27 +94,22 @@ is_as_recorded (HoistTransfer *self, const HoistRemote *remote, const HoistRecor
          (!self->work->link->features->can_read && remote->md5 == NULL);
 }
 
-static gboolean
-has_same_time (HoistTransfer *self, const HoistRemote *remote, const HoistRecord *record)
-{
-  gint64 mtime_ns = self->target.stamp.mtime_ns;
-  /* This very file has been changed since we sent it, whatever its time says. */
-  gboolean outdated = record->state != HOIST_RECORD_NONE && record->source != self->identity &&
-                      ((record->source ^ self->identity) & HOIST_IDENTITY_PATH_BITS) == 0;
-
-  return remote->mtime != 0 && remote->mtime == mtime_ns / HOIST_NS_PER_SECOND &&
-         remote->size >= 0 && !outdated && ABS (g_get_real_time () - mtime_ns / 1000) > RECENT_US;
-}
-
 /* Some programs change a file and put its time back. So where the contents can be compared, the
  * time counts only for a file that we have sent just as it is now. */
 static gboolean
-may_go_by_time (HoistTransfer *self, const HoistRecord *record)
+is_proven_by_time (HoistTransfer *self, const HoistRemote *remote, const HoistRecord *record)
 {
+  gint64 mtime_ns = self->target.stamp.mtime_ns;
   g_autoptr (HoistRecord) parts = NULL;
 
-  if (!self->work->link->features->can_read ||
-      (record->state != HOIST_RECORD_NONE && record->source == self->identity))
+  if (remote->mtime == 0 || remote->mtime != mtime_ns / HOIST_NS_PER_SECOND || remote->size < 0 ||
+      ABS (g_get_real_time () - mtime_ns / 1000) <= RECENT_US)
+    return FALSE;
+  /* We have sent this very file, and know whether it has been changed since. */
+  if (record->state != HOIST_RECORD_NONE &&
+      ((record->source ^ self->identity) & HOIST_IDENTITY_PATH_BITS) == 0)
+    return record->source == self->identity;
+  if (!self->work->link->features->can_read)
     return TRUE;
 
   /* Parts that were to replace the file say nothing of it, and another entry's may have been. */
@@ -155,8 +150,7 @@ prove_same (HoistTransfer *self,
   if (equal)
     return TRUE;
 
-  same_time =
-    remote->md5 == NULL && has_same_time (self, remote, record) && may_go_by_time (self, record);
+  same_time = remote->md5 == NULL && is_proven_by_time (self, remote, record);
   equal = same_time;
   if (features->can_read &&
       !read_back (self, remote, same_time ? MIN (size, HOIST_SMALL_FILE_SIZE) : size, &equal,

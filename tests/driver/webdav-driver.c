@@ -152,7 +152,8 @@ run_send_parts (Call *call, GError **error)
 {
   Driver *driver = call->driver;
 
-  if (!driver->calls->begin_parts (driver->destination, &call->target, &call->parts,
+  if (driver->calls->begin_parts != NULL &&
+      !driver->calls->begin_parts (driver->destination, &call->target, &call->parts,
                                    call->cancellable, error))
     return;
 
