@@ -8,7 +8,7 @@ from pathlib import Path
 
 from servers import Target
 from stage import BUILD, Link
-from support import find_program, make_tree, random_tree
+from support import FOLDER, find_program, make_tree, random_tree
 
 KB, MB, GB = 10**3, 10**6, 10**9
 HOIST = str(BUILD / "src/cli/hoist-cli")
@@ -121,6 +121,12 @@ def other_content(source: Path, target: Target) -> list[Command]:
     return []
 
 
+def only_folders(source: Path, target: Target) -> list[Command]:
+    folders = (path for path in source.rglob("*") if path.is_dir())
+    target.seed({str(path.relative_to(source.parent)): FOLDER for path in folders})
+    return []
+
+
 def other_ways(limit: str) -> list[Contender]:
     return [
         DEFAULTS,
@@ -166,6 +172,14 @@ ROWS = {
         "2,000 unchanged files, HTTP, 40 ms",
         *("nginx", FAR, TREE),
         [twice("Hoist", hoist()), twice("rclone, 64", rclone(64))],
+    ),
+    "old-folders": Row(
+        "2,000 new files in folders that are there, HTTP, 40 ms",
+        *("nginx", FAR, TREE),
+        [
+            Contender("Hoist", hoist(), before=only_folders),
+            Contender("rclone, 64", rclone(64), before=only_folders),
+        ],
     ),
     "large-minio": Row(
         "1 GB, MinIO, 100 ms",

@@ -1,8 +1,11 @@
 """What the window's buttons do to the queues, the journal and the server."""
 
+import os
 import random
+import re
 import threading
 import time
+from pathlib import Path
 
 import pytest
 
@@ -220,3 +223,19 @@ def test_a_pause_during_the_clean_up_holds_for_the_retry(hoist, target, proxy, s
         state = uploader("look")
     assert (state["hold"], outcomes(state)["top/video"]) == (PAUSED, "ready")
     assert len(proxy.requests("PUT")) == 1
+
+
+def test_workers_are_batch_threads_and_the_main_one_is_not(hoist, target, proxy, tmp_path):
+    """It rests on how GLib makes the threads of its pools, which has changed between versions."""
+    release = threading.Event()
+    rule = proxy.on(faults.hold_reply(release), method="PUT")
+    process = hoist.start_upload(make_tree(tmp_path / "top", {"a": b"1"}), to=target)
+    process.wait_for(lambda: rule.hits)
+    threads = Path(f"/proc/{process.pid}/task").iterdir()
+    workers = [
+        int(t.name) for t in threads if re.match("pool(?!-spawner)", (t / "comm").read_text())
+    ]
+    assert {os.sched_getscheduler(worker) for worker in workers} == {os.SCHED_BATCH}
+    assert os.sched_getscheduler(process.pid) == os.SCHED_OTHER
+    release.set()
+    process.wait()
