@@ -6,60 +6,47 @@ import pytest
 
 from support import find_program, make_tree
 from support.accessible import call
+from support.dialogs import start_keyring
 
 pytest_plugins = ["support.window"]
 pytestmark = pytest.mark.servers("minio")
 
-SERVICE = "org.freedesktop.secrets"
-
-
-class Keyring:
-    def __init__(self, desktop):
-        self._bus = desktop.bus
-        options = ["--foreground", "--unlock", "--components=secrets"]
-        desktop.start_service("gnome-keyring-daemon", *options, name=SERVICE, stdin=b"unlock")
-
-    def _call(self, method, *args):
-        method = f"org.freedesktop.Secret.Service.{method}"
-        return call(self._bus, SERVICE, "/org/freedesktop/secrets", method, *args)
-
-    def __len__(self):
-        unlocked, locked = self._call("SearchItems", "a{ss}", {})
-        return len(unlocked + locked)
-
-    def lock(self):
-        self._call("Lock", "ao", self._call("ReadAlias", "s", "default"))
-
 
 @pytest.fixture
 def keyring(hoist, desktop):
+    """A function that lists the secrets in it."""
     hoist.env["DBUS_SESSION_BUS_ADDRESS"] = desktop.env["DBUS_SESSION_BUS_ADDRESS"]
     # libsecret 0.20 leaks a little with each lookup.
     hoist.env["ASAN_OPTIONS"] = hoist.env.get("ASAN_OPTIONS", "") + ":detect_leaks=0"
     make_tree(hoist.home, {"a.jpg": b"a"})
-    return Keyring(desktop)
+    return start_keyring(desktop)
 
 
 @pytest.mark.servers("minio", "apache-digest")
 def test_a_secret_lasts_until_its_destination_is_removed(hoist, keyring, target):
     assert not hoist.run("destinations", "add", "work", target.dest, to=target).stderr
-    assert len(keyring) == 1
+    assert keyring() == [target.server.password]
 
     others = {"HOIST_PASSWORD": "wrong", "AWS_ACCESS_KEY_ID": "x", "AWS_SECRET_ACCESS_KEY": "y"}
     hoist.upload("a.jpg", to="work", env=others)
     target.assert_holds({"a.jpg": b"a"})
 
     hoist.run("destinations", "remove", "work")
-    assert len(keyring) == 0
+    assert not keyring()
 
 
-def test_a_locked_keyring_keeps_the_destination_with_its_secret(hoist, keyring, target):
+def test_a_locked_keyring_keeps_the_destination_with_its_secret(hoist, keyring, desktop, target):
+    def service(method, *args):
+        place = "org.freedesktop.secrets", "/org/freedesktop/secrets"
+        return call(desktop.bus, *place, f"org.freedesktop.Secret.Service.{method}", *args)
+
     hoist.run("destinations", "add", "work", target.dest, to=target)
-    keyring.lock()
+    service("Lock", "ao", service("ReadAlias", "s", "default"))
 
     assert "keyring" in hoist.upload("a.jpg", to="work", status=1).stderr
     assert "Unlock the keyring" in hoist.run("destinations", "remove", "work", status=1).stderr
-    assert len(hoist.run("destinations", "--json").rows) == len(keyring) == 1
+    _, locked = service("SearchItems", "a{ss}", {})
+    assert len(hoist.run("destinations", "--json").rows) == len(locked) == 1
 
 
 @pytest.mark.servers("apache-digest")
