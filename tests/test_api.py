@@ -86,6 +86,15 @@ def test_a_conflict_on_a_later_page_is_seen(send, drive, position):
     assert drive.read() == under("photos", theirs | {"new": b"new"})
 
 
+def test_a_mistyped_cursor_hides_no_name(send, drive):
+    drive.taken_name = "replace"
+    theirs = {f"{n}": b"theirs" for n in range(4)}
+    seed(drive, theirs)
+    result = send({"3": b"mine"}, list={"reply": {"cursor": "$.nxet"}}, status=1)
+    assert "list.reply.cursor" in result["photos"]["error"]
+    assert drive.read() == under("photos", theirs)
+
+
 BY_PAGE = {"url": "/folders/{folder_id}/items?page={page}", "reply": {"cursor": None}}
 
 

@@ -90,9 +90,9 @@ add_entries (HoistApiListing *self, JsonNode *page, gboolean folders, GError **e
   return TRUE;
 }
 
-/* @node is a page of @count entries, or an object in it. */
+/* @node is a first page of @count entries, or an object in it. */
 static gboolean
-tells_of_more (JsonNode *node, gint64 count)
+tells_of_more (JsonNode *node, gint64 count, gboolean doubts_full_page)
 {
   JsonObjectIter iter;
   const char *name;
@@ -112,8 +112,9 @@ tells_of_more (JsonNode *node, gint64 count)
       if ((is_set && hoist_text_matches (NEXT_PAGE, name)) ||
           (number > count && hoist_text_matches (ENTRY_TOTAL, name)) ||
           (number > 1 && hoist_text_matches (PAGE_TOTAL, name)) ||
-          (number == count && count > 0 && hoist_text_matches (PAGE_LENGTH, name)) ||
-          (hoist_text_matches (ENVELOPE, name) && tells_of_more (member, count)))
+          (doubts_full_page && number == count && count > 0 &&
+           hoist_text_matches (PAGE_LENGTH, name)) ||
+          (hoist_text_matches (ENVELOPE, name) && tells_of_more (member, count, doubts_full_page)))
         return TRUE;
     }
   return FALSE;
@@ -137,7 +138,7 @@ hoist_api_listing_add_page (HoistApiListing *self,
 
   /* The names on other pages would pass for free, and their files could be overwritten. */
   if ((call->uses & HOIST_USES_PAGING) == 0 &&
-      (tells_of_more (page, (gint64) self->offset) ||
+      (tells_of_more (page, (gint64) self->offset, TRUE) ||
        hoist_text_matches ("(?i);\\s*rel=\"?next\\b", link_header)))
     return HOIST_FAIL (error, HOIST_ERROR_SETUP,
                        _ ("The server splits its listings into pages. Make “list” in the profile "
@@ -151,14 +152,15 @@ hoist_api_listing_add_page (HoistApiListing *self,
   if ((call->uses & HOIST_USES_PAGING) == 0 || g_strcmp0 (more, "false") == 0 ||
       (more_node != NULL && JSON_NODE_HOLDS_NULL (more_node)))
     self->is_complete = TRUE;
-  else if (call->reply.cursor == NULL || self->cursor == NULL)
-    {
-      if (call->reply.cursor != NULL && g_strcmp0 (more, "true") == 0)
-        return hoist_api_report_missing (call, "cursor", error);
-      self->is_complete = call->reply.cursor != NULL || self->offset == old_offset;
-    }
-  else
+  else if (call->reply.cursor == NULL || self->cursor != NULL)
     self->is_complete = self->offset == old_offset && g_strcmp0 (self->cursor, old_cursor) == 0;
+  /* A cursor whose place is mistyped would end every listing after its first page. */
+  else if (g_strcmp0 (more, "true") == 0 ||
+           (self->pages == 1 && hoist_json_find (page, call->reply.cursor) == NULL &&
+            tells_of_more (page, (gint64) self->offset, FALSE)))
+    return hoist_api_report_missing (call, "cursor", error);
+  else
+    self->is_complete = TRUE;
 
   if (self->is_complete || (self->barren_pages < MAX_BARREN_PAGES && self->pages < MAX_PAGES &&
                             self->entries->len < MAX_ENTRIES))

@@ -239,6 +239,16 @@ test_listing_pages (void)
 }
 
 static void
+test_full_last_page (void)
+{
+  g_autoptr (HoistProfile) profile = parse_with (LIST ("?c={cursor}", ", 'cursor': '$.c'"), NULL);
+  g_autoptr (HoistApiListing) listing = hoist_api_listing_new (&profile->list);
+
+  g_assert_true (add_page (listing, "{ 'e': [{ 'n': 'a' }], 'limit': 1, 'total_count': 1 }"));
+  g_assert_true (listing->is_complete);
+}
+
+static void
 test_pages_that_the_profile_misses (void)
 {
   static const struct
@@ -295,6 +305,7 @@ main (int argc, char **argv)
   g_test_add_func ("/template/random-names", test_random_names_come_back);
   g_test_add_func ("/listing/values", test_listing_values);
   g_test_add_func ("/listing/pages", test_listing_pages);
+  g_test_add_func ("/listing/full-last-page", test_full_last_page);
   g_test_add_func ("/listing/endless", test_endless_listing);
   g_test_add_func ("/listing/missed-pages", test_pages_that_the_profile_misses);
   return g_test_run ();
