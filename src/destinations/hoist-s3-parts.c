@@ -14,8 +14,7 @@ ask (HoistS3 *self,
      GCancellable *cancellable,
      GError **error)
 {
-  g_autoptr (HoistReply) reply =
-    hoist_s3_bucket_send (self->bucket, request, NULL, cancellable, error);
+  g_autoptr (HoistReply) reply = hoist_s3_send (self, request, NULL, cancellable, error);
 
   return reply != NULL ? hoist_s3_parse (reply->body, root_name, error) : NULL;
 }
@@ -140,8 +139,7 @@ hoist_s3_put_part (HoistDestination *destination,
   g_auto (HoistReceipt) receipt = { 0 };
 
   if (md5 != NULL)
-    reply =
-      hoist_s3_bucket_send (HOIST_S3 (destination)->bucket, request, NULL, cancellable, error);
+    reply = hoist_s3_send (HOIST_S3 (destination), request, NULL, cancellable, error);
   if (reply == NULL)
     return FALSE;
   if (!hoist_s3_read_receipt (reply, md5, &receipt, error))
@@ -223,8 +221,7 @@ abort_upload (HoistS3 *self,
   g_autofree char *url = hoist_s3_build_url (target, "uploadId", token, NULL);
   HoistRequest request = { "DELETE", url, .flags = HOIST_REQUEST_REPEATABLE };
   guint status = 0;
-  g_autoptr (HoistReply) reply =
-    hoist_s3_bucket_send (self->bucket, request, &status, cancellable, error);
+  g_autoptr (HoistReply) reply = hoist_s3_send (self, request, &status, cancellable, error);
 
   return reply != NULL || status == SOUP_STATUS_NOT_FOUND ||
          hoist_error_forgive (error, HOIST_ERROR_PARTS_GONE);

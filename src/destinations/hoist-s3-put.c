@@ -71,7 +71,7 @@ send_conditional (HoistS3 *self,
 
   if (g_atomic_int_get (&self->condition) != HOIST_S3_CONDITION_USELESS)
     soup_message_headers_replace (request.headers, "If-None-Match", "*");
-  reply = hoist_s3_bucket_send (self->bucket, request, &status, cancellable, error);
+  reply = hoist_s3_send (self, request, &status, cancellable, error);
   soup_message_headers_remove (request.headers, "If-None-Match");
 
   if (status == SOUP_STATUS_PRECONDITION_FAILED)
@@ -82,7 +82,7 @@ send_conditional (HoistS3 *self,
   g_atomic_int_set (&self->condition, HOIST_S3_CONDITION_USELESS);
   g_clear_error (error);
   return target == NULL || hoist_s3_check_guard (self, target, cancellable, error)
-           ? hoist_s3_bucket_send (self->bucket, request, NULL, cancellable, error)
+           ? hoist_s3_send (self, request, NULL, cancellable, error)
            : NULL;
 }
 
@@ -139,7 +139,7 @@ hoist_s3_send_guarded (HoistS3 *self,
                        GError **error)
 {
   if (target->replace)
-    return hoist_s3_bucket_send (self->bucket, request, NULL, cancellable, error);
+    return hoist_s3_send (self, request, NULL, cancellable, error);
   return hoist_s3_check_guard (self, target, cancellable, error)
            ? send_conditional (self, target, request, cancellable, error)
            : NULL;

@@ -37,8 +37,7 @@ list_prefix (HoistS3 *self,
         NULL, "continuation-token", previous, "delimiter", "/", "encoding-type", "url", "list-type",
         "2", "max-keys", first_only ? "1" : G_STRINGIFY (PAGE_SIZE), "prefix", start, NULL);
       HoistRequest request = { "GET", url, .flags = HOIST_REQUEST_LONG_REPLY };
-      g_autoptr (HoistReply) page =
-        hoist_s3_bucket_send (self->bucket, request, NULL, cancellable, error);
+      g_autoptr (HoistReply) page = hoist_s3_send (self, request, NULL, cancellable, error);
 
       if (page == NULL || !hoist_s3_read_listing (page->body, prefix, remotes, &token, error))
         return NULL;
@@ -125,8 +124,8 @@ hoist_s3_stat (HoistDestination *destination,
 {
   HoistS3 *self = HOIST_S3 (destination);
   g_autofree char *url = hoist_s3_build_url (target, NULL);
-  g_autoptr (HoistReply) reply = hoist_s3_bucket_send (
-    self->bucket, (HoistRequest){ "HEAD", .url = url }, NULL, cancellable, error);
+  g_autoptr (HoistReply) reply =
+    hoist_s3_send (self, (HoistRequest){ "HEAD", .url = url }, NULL, cancellable, error);
 
   if (reply != NULL)
     return hoist_s3_read_head (target->name, reply->headers);
@@ -151,7 +150,7 @@ hoist_s3_read (HoistDestination *destination,
   g_autofree char *url = hoist_s3_build_url (target, NULL);
   HoistRequest request = { "GET", url, .sink = sink, .sink_data = sink_data };
   g_autoptr (HoistReply) reply =
-    hoist_s3_bucket_send (HOIST_S3 (destination)->bucket, request, NULL, cancellable, error);
+    hoist_s3_send (HOIST_S3 (destination), request, NULL, cancellable, error);
 
   return reply != NULL;
 }
@@ -173,7 +172,7 @@ hoist_s3_get_url (HoistDestination *destination, const HoistTarget *target)
 {
   g_autofree char *url = hoist_s3_build_url (target, NULL);
 
-  return hoist_s3_bucket_resolve (HOIST_S3 (destination)->bucket, url);
+  return g_strconcat (HOIST_S3 (destination)->url, url, NULL);
 }
 
 static void
@@ -205,8 +204,7 @@ hoist_s3_connect (HoistDestination *destination,
   g_autofree char *prefix = get_prefix (config->folder);
   g_autoptr (GPtrArray) first = NULL;
 
-  self->bucket = hoist_s3_bucket_new (destination, config, error);
-  if (self->bucket == NULL)
+  if (!hoist_s3_prepare (self, config, error))
     return FALSE;
 
   first = list_prefix (self, prefix, "", TRUE, cancellable, error);
@@ -242,7 +240,13 @@ hoist_s3_connect (HoistDestination *destination,
 static void
 hoist_s3_finalize (GObject *object)
 {
-  g_clear_pointer (&HOIST_S3 (object)->bucket, hoist_s3_bucket_free);
+  HoistS3 *self = HOIST_S3 (object);
+
+  hoist_config_free (self->config);
+  g_free (self->url);
+  hoist_aws_keys_clear (&self->keys);
+  g_free (self->region);
+  g_mutex_clear (&self->lock);
 
   G_OBJECT_CLASS (hoist_s3_parent_class)->finalize (object);
 }
@@ -266,4 +270,5 @@ hoist_s3_class_init (HoistS3Class *klass)
 static void
 hoist_s3_init (HoistS3 *self)
 {
+  g_mutex_init (&self->lock);
 }

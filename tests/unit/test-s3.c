@@ -1,8 +1,7 @@
 /* The parts of S3 that need no server. tests/test_s3.py has the others. */
 #include "config.h"
 
-#include "destinations/hoist-s3-bucket.h"
-#include "destinations/hoist-s3-reply.h"
+#include "destinations/hoist-s3-private.h"
 #include "destinations/hoist-sigv4.h"
 
 #define SIGNING_TIME 1735787045 /* 2025-01-02 03:04:05 UTC */

@@ -1,8 +1,9 @@
+/* A refusal that teaches the right region or time, or after which there are newer keys to be read,
+ * is answered by signing once more. */
 #include "config.h"
 
 #include "destinations/hoist-failure.h"
-#include "destinations/hoist-s3-bucket.h"
-#include "destinations/hoist-s3-reply.h"
+#include "destinations/hoist-s3-private.h"
 #include "destinations/hoist-sigv4.h"
 #include "destinations/hoist-url.h"
 
@@ -10,20 +11,6 @@
 #define MAX_CORRECTIONS 3
 #define TOLERATED_SKEW_SECONDS 120
 #define MAX_SKEW_SECONDS ((gint64) 100 * 365 * 24 * 3600)
-
-struct _HoistS3Bucket
-{
-  HoistDestination *owner;
-  HoistConfig *config;
-  char *url;
-  gboolean settled; /* after the first request; from then on, the URL stays */
-
-  GMutex lock; /* for all that follows */
-  HoistAwsKeys keys;
-  char *region;
-  gint64 skew;
-  guint corrections;
-};
 
 char *
 hoist_s3_locate (const HoistConfig *config, const char *region)
@@ -56,7 +43,7 @@ hoist_s3_locate (const HoistConfig *config, const char *region)
 }
 
 static gboolean
-move_to_region (HoistS3Bucket *self, const char *region, GError **error)
+move_to_region (HoistS3 *self, const char *region, GError **error)
 {
   g_autofree char *url = hoist_s3_locate (self->config, region);
 
@@ -64,7 +51,7 @@ move_to_region (HoistS3Bucket *self, const char *region, GError **error)
     {
       /* Other threads may be using the transport by then. */
       if (self->settled ||
-          !hoist_destination_open_transport (self->owner, self->config,
+          !hoist_destination_open_transport (HOIST_DESTINATION (self), self->config,
                                              (HoistTransportOptions){ .origin = url }, error))
         return FALSE;
       hoist_config_set (&self->url, url);
@@ -73,37 +60,20 @@ move_to_region (HoistS3Bucket *self, const char *region, GError **error)
   return TRUE;
 }
 
-HoistS3Bucket *
-hoist_s3_bucket_new (HoistDestination *owner, const HoistConfig *config, GError **error)
+gboolean
+hoist_s3_prepare (HoistS3 *self, const HoistConfig *config, GError **error)
 {
-  HoistS3Bucket *self = g_new0 (HoistS3Bucket, 1);
   gboolean has_region = config->region != NULL && hoist_address_is_plain_word (config->region);
 
-  self->owner = owner;
-  self->config = hoist_config_copy (config);
-  g_mutex_init (&self->lock);
-
   if (config->bucket == NULL)
-    hoist_refuse (error, _ ("This destination has no bucket yet. Edit it, or name one as in "
-                            "“destination:bucket/folder”."));
-  else if (hoist_address_check_bucket (config->bucket, error) &&
-           hoist_aws_find_keys (config, &self->keys, error) &&
-           move_to_region (self, has_region ? config->region : DEFAULT_REGION, error))
-    return self;
+    return HOIST_FAIL (error, HOIST_ERROR_SETUP,
+                       _ ("This destination has no bucket yet. Edit it, or name one as in "
+                          "“destination:bucket/folder”."));
 
-  hoist_s3_bucket_free (self);
-  return NULL;
-}
-
-void
-hoist_s3_bucket_free (HoistS3Bucket *self)
-{
-  hoist_config_free (self->config);
-  g_free (self->url);
-  hoist_aws_keys_clear (&self->keys);
-  g_free (self->region);
-  g_mutex_clear (&self->lock);
-  g_free (self);
+  self->config = hoist_config_copy (config);
+  return hoist_address_check_bucket (config->bucket, error) &&
+         hoist_aws_find_keys (config, &self->keys, error) &&
+         move_to_region (self, has_region ? config->region : DEFAULT_REGION, error);
 }
 
 char *
@@ -129,20 +99,14 @@ hoist_s3_build_url (const HoistTarget *target, ...)
   return g_string_free (url, FALSE);
 }
 
-char *
-hoist_s3_bucket_resolve (HoistS3Bucket *self, const char *url)
-{
-  return g_strconcat (self->url, url, NULL);
-}
-
 static gint64
-get_time (HoistS3Bucket *self)
+get_time (HoistS3 *self)
 {
   return g_get_real_time () / G_USEC_PER_SEC + self->skew;
 }
 
 static gboolean
-correct_clock (HoistS3Bucket *self, const HoistReply *reply)
+correct_clock (HoistS3 *self, const HoistReply *reply)
 {
   const char *header = soup_message_headers_get_one (reply->headers, "Date");
   g_autoptr (GDateTime) date = header != NULL ? soup_date_time_new_from_http_string (header) : NULL;
@@ -156,7 +120,7 @@ correct_clock (HoistS3Bucket *self, const HoistReply *reply)
 }
 
 static gboolean
-correct_region (HoistS3Bucket *self, const HoistReply *reply)
+correct_region (HoistS3 *self, const HoistReply *reply)
 {
   g_autofree char *region = hoist_s3_read_region (reply);
 
@@ -165,7 +129,7 @@ correct_region (HoistS3Bucket *self, const HoistReply *reply)
 }
 
 static gboolean
-correct_keys (HoistS3Bucket *self)
+correct_keys (HoistS3 *self)
 {
   g_auto (HoistAwsKeys) keys = { 0 };
   HoistAwsKeys old = self->keys;
@@ -182,7 +146,7 @@ correct_keys (HoistS3Bucket *self)
 
 /* TRUE if the request would now be signed differently, thanks to this thread or another. */
 static gboolean
-learn_from_refusal (HoistS3Bucket *self, const HoistReply *reply, guint known)
+learn_from_refusal (HoistS3 *self, const HoistReply *reply, guint known)
 {
   g_autoptr (GMutexLocker) locker = NULL;
 
@@ -198,7 +162,7 @@ learn_from_refusal (HoistS3Bucket *self, const HoistReply *reply, guint known)
 
 /* Returns the number of corrections that went into the signature. */
 static guint
-sign (HoistS3Bucket *self, const HoistRequest *request)
+sign (HoistS3 *self, const HoistRequest *request)
 {
   g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&self->lock);
 
@@ -207,11 +171,8 @@ sign (HoistS3Bucket *self, const HoistRequest *request)
 }
 
 HoistReply *
-hoist_s3_bucket_send (HoistS3Bucket *self,
-                      HoistRequest request,
-                      guint *status,
-                      GCancellable *cancellable,
-                      GError **error)
+hoist_s3_send (
+  HoistS3 *self, HoistRequest request, guint *status, GCancellable *cancellable, GError **error)
 {
   g_autoptr (SoupMessageHeaders) spare = NULL;
   g_autoptr (HoistReply) reply = NULL;
@@ -229,7 +190,7 @@ hoist_s3_bucket_send (HoistS3Bucket *self,
 
   for (guint round = 0; again && round <= MAX_CORRECTIONS; round++)
     {
-      g_autofree char *url = hoist_s3_bucket_resolve (self, below);
+      g_autofree char *url = g_strconcat (self->url, below, NULL);
       const char *token;
       guint known;
 
@@ -238,7 +199,7 @@ hoist_s3_bucket_send (HoistS3Bucket *self,
       request.url = url;
       known = sign (self, &request);
       token = soup_message_headers_get_one (request.headers, "x-amz-security-token");
-      reply = hoist_destination_send (self->owner, &request, cancellable, error);
+      reply = hoist_destination_send (self, &request, cancellable, error);
       again = reply != NULL && !hoist_s3_check_reply (reply, token, error) &&
               learn_from_refusal (self, reply, known);
     }
