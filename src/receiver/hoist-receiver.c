@@ -14,8 +14,9 @@ struct _HoistReceiver
   HoistRoutes *routes; /* once the thread runs, it alone changes these */
   GSocket *socket;
   guint port;
-  GMainLoop *loop;
+  GMainContext *context;
   GThread *thread;
+  _Atomic gboolean is_stopping;
 };
 
 static gboolean
@@ -64,7 +65,7 @@ static gpointer
 serve (gpointer data)
 {
   HoistReceiver *self = data;
-  GMainContext *context = g_main_loop_get_context (self->loop);
+  GMainContext *context = self->context;
   g_autoptr (GMainContext) never_run = g_main_context_new ();
   g_autoptr (GSource) incoming = g_socket_create_source (self->socket, G_IO_IN, NULL);
   SoupServer *server = soup_server_new (NULL, NULL);
@@ -81,7 +82,8 @@ serve (gpointer data)
   g_source_attach (incoming, context);
 
   g_main_context_push_thread_default (context);
-  g_main_loop_run (self->loop);
+  while (!self->is_stopping)
+    g_main_context_iteration (context, TRUE);
 
   g_source_destroy (incoming);
   soup_server_disconnect (server);
@@ -117,9 +119,8 @@ HoistReceiver *
 hoist_receiver_start (const char *folder, gboolean rehearse, GError **error)
 {
   g_autoptr (HoistReceiver) self = g_new0 (HoistReceiver, 1);
-  g_autoptr (GMainContext) context = g_main_context_new ();
 
-  self->loop = g_main_loop_new (context, FALSE);
+  self->context = g_main_context_new ();
   self->routes = hoist_routes_new (folder, rehearse, error);
   if (self->routes == NULL || !listen_on_loopback (self, error))
     return NULL;
@@ -128,27 +129,14 @@ hoist_receiver_start (const char *folder, gboolean rehearse, GError **error)
   return g_steal_pointer (&self);
 }
 
-static gboolean
-quit (gpointer loop)
-{
-  g_main_loop_quit (loop);
-  return G_SOURCE_REMOVE;
-}
-
 void
 hoist_receiver_stop (HoistReceiver *self)
 {
-  if (self->thread != NULL)
-    {
-      /* Through a source, as the loop may not be running yet. */
-      g_autoptr (GSource) source = g_timeout_source_new (0);
+  self->is_stopping = TRUE;
+  g_main_context_wakeup (self->context);
+  g_clear_pointer (&self->thread, g_thread_join);
 
-      g_source_set_callback (source, quit, self->loop, NULL);
-      g_source_attach (source, g_main_loop_get_context (self->loop));
-      g_thread_join (self->thread);
-    }
-
-  g_main_loop_unref (self->loop);
+  g_main_context_unref (self->context);
   g_clear_object (&self->socket);
   g_clear_pointer (&self->routes, hoist_routes_free);
   g_free (self);
