@@ -153,8 +153,8 @@ class Drive(http.server.ThreadingHTTPServer):
         return 201, self.add(parent, name, content).describe()
 
     def page(self, entries, fields):
-        first_of_page = (int(fields.get("page", self.first_page)) - self.first_page) * self.page_size
-        start = int(fields.get("cursor", fields.get("offset", first_of_page)))
+        pages_before = int(fields.get("page", self.first_page)) - self.first_page
+        start = int(fields.get("cursor", fields.get("offset", pages_before * self.page_size)))
         end = start + self.page_size
         items = [entry.describe() for entry in entries[start:end]]
         return {"items": items, "next": str(end) if end < len(entries) else None}
