@@ -189,10 +189,26 @@ def test_stop_on_folder_error(hoist, target, proxy):
 @pytest.mark.parametrize(("choice", "kept"), [("replace", b"aaa"), ("skip", b"another")])
 def test_retry_settles_conflicts(hoist, target, choice, kept):
     target.seed({"photos/a.jpg": b"another"})
-    assert "retry --on-conflict" in hoist.upload("photos", to=target, status=1).stderr
+    assert "--on-conflict" in hoist.upload("photos", to=target, status=1).stderr
+    assert "“hoist-cli retry --on-conflict" in hoist.run("resume", status=1).stderr
     assert hoist.retry(status=1)["photos/a.jpg"]["code"] == "exists"
     hoist.retry("--on-conflict", choice)
     target.assert_holds(under("photos", TREE | {"a.jpg": kept}))
+
+
+def test_the_advice_on_conflicts_spares_other_uploads(hoist, target):
+    theirs = {"photos/a.jpg": b"another"}
+    earlier, later = target.below("earlier"), target.below("later")
+    target.seed(under("earlier", theirs) | under("later", theirs))
+    hoist.upload("photos", to=earlier, status=1)
+    advice = hoist.upload("photos", to=later, status=1).stderr
+    assert "this command again with “--on-conflict" in advice and "retry" not in advice
+    assert "“hoist-cli retry 2 --on-conflict" in hoist.run("resume", "2", status=1).stderr
+
+    hoist.upload("photos", "--on-conflict=replace", to=later)
+    later.assert_holds(under("photos", TREE))
+    earlier.assert_holds(under("photos", TREE) | theirs)
+    assert states(hoist, 1) == ["failed", "finished"]
 
 
 @pytest.mark.parametrize("status", [401, 503])

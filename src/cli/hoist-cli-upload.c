@@ -23,13 +23,30 @@ print_summary (FILE *stream, const HoistTotals *totals, gboolean dry_run, GTimer
     hoist_print (stream, _ ("Files and folders: %s (took %s)"), tally, time);
 }
 
+/* The advice must not reach further than the list above it: a bare `retry` would also replace
+ * what other uploads have in conflict. */
 static void
-print_next_step (const HoistTotals *totals, gboolean finished)
+print_how_to_settle (const HoistArguments *arguments)
+{
+  g_autofree char *ids = g_strjoinv (" ", arguments->operands);
+  g_autofree char *retry = g_strchomp (g_strconcat ("hoist-cli retry ", ids, NULL));
+
+  if (arguments->to != NULL)
+    hoist_print (stderr, _ ("To settle taken names, run this command again with “--on-conflict "
+                            "CHOICE”: skip, replace or keep-both."));
+  else
+    /* Translators: a command, such as “hoist-cli retry” */
+    hoist_print (
+      stderr,
+      _ ("To settle taken names, run “%s --on-conflict CHOICE” with skip, replace or keep-both."),
+      retry);
+}
+
+static void
+print_next_step (const HoistArguments *arguments, const HoistTotals *totals, gboolean finished)
 {
   if (totals->conflicts > 0)
-    hoist_print (stderr,
-                 _ ("To settle taken names, run “hoist-cli retry --on-conflict CHOICE” with "
-                    "skip, replace or keep-both."));
+    print_how_to_settle (arguments);
   if (totals->tally[HOIST_TALLY_FAILED] > totals->conflicts)
     hoist_print (stderr, _ ("To try again, run “hoist-cli retry”."));
   else if (totals->conflicts == 0 || !finished)
@@ -69,7 +86,7 @@ see_through (HoistUploader *uploader, const HoistArguments *arguments)
   else if (!arguments->quiet)
     print_summary (get_prose_stream (arguments), &totals, arguments->dry_run, timer);
   if (!done && !arguments->dry_run)
-    print_next_step (&totals, finished);
+    print_next_step (arguments, &totals, finished);
   return done ? HOIST_EXIT_DONE : HOIST_EXIT_UNFINISHED;
 }
 
