@@ -31,7 +31,6 @@ struct _HoistConnectionForm
 G_DEFINE_FINAL_TYPE (HoistConnectionForm, hoist_connection_form, GTK_TYPE_BOX)
 
 static guint changed_signal;
-static guint submitted_signal;
 
 static const char *
 get_answer (HoistConnectionForm *self, HoistField field)
@@ -104,21 +103,17 @@ on_row_changed (HoistConnectionForm *self, GtkWidget *row)
 static void
 on_row_activated (HoistConnectionForm *self, GtkWidget *row)
 {
+  gboolean browser_asks_the_rest =
+    row == self->rows[HOIST_FIELD_ADDRESS] && self->preset->signs_in_with_browser;
   gboolean passed = FALSE;
 
-  if (row == self->rows[HOIST_FIELD_ADDRESS] && self->preset->signs_in_with_browser)
-    {
-      g_signal_emit (self, submitted_signal, 0);
-      return;
-    }
-
-  for (HoistField field = 0; field < HOIST_N_FIELDS; field++)
+  for (HoistField field = 0; field < HOIST_N_FIELDS && !browser_asks_the_rest; field++)
     {
       if (passed && self->rows[field] != NULL && gtk_widget_grab_focus (self->rows[field]))
         return;
       passed = passed || self->rows[field] == row;
     }
-  g_signal_emit (self, submitted_signal, 0);
+  gtk_widget_activate_action (GTK_WIDGET (self), "editor.submit", NULL);
 }
 
 static void
@@ -316,8 +311,6 @@ hoist_connection_form_class_init (HoistConnectionFormClass *klass)
 
   changed_signal = g_signal_new ("changed", HOIST_TYPE_CONNECTION_FORM, G_SIGNAL_RUN_LAST, 0, NULL,
                                  NULL, NULL, G_TYPE_NONE, 0);
-  submitted_signal = g_signal_new ("submitted", HOIST_TYPE_CONNECTION_FORM, G_SIGNAL_RUN_LAST, 0,
-                                   NULL, NULL, NULL, G_TYPE_NONE, 0);
 
   gtk_widget_class_set_template_from_resource (widget_class,
                                                "/app/hoist/Hoist/hoist-connection-form.ui");

@@ -1,6 +1,6 @@
 /* The questions of one preset, as rows to fill in.
  *
- * Signals: "changed"; "submitted" for Enter in the last row. */
+ * Signals: "changed". Enter in the last row activates "editor.submit". */
 #pragma once
 
 #include <adwaita.h>

@@ -208,7 +208,11 @@ on_connected (gpointer owner, gpointer data, gpointer result, const GError *erro
   pursue_goal (self);
 }
 
-static void submit (HoistDestinationEditor *self);
+static void
+submit (HoistDestinationEditor *self)
+{
+  gtk_widget_activate_action (GTK_WIDGET (self), "editor.submit", NULL);
+}
 
 static void
 on_login_ended (gpointer owner, gpointer login, gpointer result, const GError *error)
@@ -365,10 +369,9 @@ save (HoistDestinationEditor *self, const HoistConfig *config)
 }
 
 static void
-submit (HoistDestinationEditor *self)
+submit_action (GtkWidget *widget, const char *name, GVariant *parameter)
 {
-  if (!gtk_widget_is_sensitive (GTK_WIDGET (self->submit_button)))
-    return;
+  HoistDestinationEditor *self = HOIST_DESTINATION_EDITOR (widget);
 
   if (self->preset->signs_in_with_browser && !self->connects &&
       !hoist_connection_form_has_credentials (self->form))
@@ -407,12 +410,6 @@ back_action (GtkWidget *widget, const char *name, GVariant *parameter)
   if (self->step == STEP_DETAILS)
     self->connects = FALSE;
   show_step (self, self->in_browser ? self->step : self->step - 1);
-}
-
-static void
-submit_action (GtkWidget *widget, const char *name, GVariant *parameter)
-{
-  submit (HOIST_DESTINATION_EDITOR (widget));
 }
 
 static void

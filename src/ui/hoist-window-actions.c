@@ -1,14 +1,10 @@
-#include "config.h"
-
-#include <glib/gi18n.h>
-
+#include "ui/hoist-window-actions.h"
 #include "destinations/hoist-try-out.h"
 #include "ui/hoist-destination-editor.h"
 #include "ui/hoist-file-manager.h"
 #include "ui/hoist-intake.h"
 #include "ui/hoist-question.h"
 #include "ui/hoist-report.h"
-#include "ui/hoist-window-actions.h"
 
 static HoistUploader *
 get_uploader (GtkWidget *widget)
