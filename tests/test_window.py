@@ -280,7 +280,8 @@ def test_every_control_has_a_name_and_fits_a_phone(desktop, target, proxy, tmp_p
 
     long = "very-long-name-" * 15
     target.seed({f"{long}/taken": b"theirs"})
-    tree = {"taken": b"ours", long: b"x", "slow": b"1", "slower": b"2"}
+    # In a new folder, files are sent under their own names.
+    tree = {"taken": b"ours", long: b"x", "new/slow": b"1", "new/slower": b"2"}
     proxy.on(faults.stall(), method="PUT", path="slow", times=None)
     desktop.set(window_width=360, parallel=3)
     app = launch(desktop, target)
@@ -288,7 +289,7 @@ def test_every_control_has_a_name_and_fits_a_phone(desktop, target, proxy, tmp_p
     check()
 
     app.open(make_tree(tmp_path / long, tree))
-    app.wait_for_counts(running=2, completed=2, failed=1)
+    app.wait_for_counts(running=2, completed=3, failed=1)
     for key, name in {"alt+2": "slow", "alt+3": long, "alt+4": "taken"}.items():
         app.keys(key)
         app.row(name)
