@@ -1,6 +1,7 @@
 """The options, output and exit status of upload, resume, retry, status and clear."""
 
 import contextlib
+import os
 import signal
 import sqlite3
 import subprocess
@@ -211,6 +212,17 @@ def test_the_advice_on_conflicts_spares_other_uploads(hoist, target):
     assert states(hoist, 1) == ["failed", "finished"]
 
 
+def test_retry_settles_a_conflict_at_the_end_of_a_long_list(hoist, target, tmp_path):
+    """Rows are visited a millisecond at a time."""
+    top = make_tree(tmp_path / "top", {"z/z": b"mine"})
+    for number in range(100_000):
+        os.mknod(top / f"{number}.tmp")
+    target.seed({"top/z/z": b"another"})
+    hoist.run("upload", top, *target.args, "--exclude=*.tmp", "--quiet", status=1)
+    hoist.run("retry", "--on-conflict=replace", "--quiet")
+    target.assert_holds({"top/z/z": b"mine"})
+
+
 @pytest.mark.parametrize("status", [401, 503])
 def test_retry_settles_conflicts_while_another_upload_is_held(hoist, server, target, status):
     target.seed({"photos/a.jpg": b"another"})
@@ -259,9 +271,9 @@ def test_clear_all_gives_up_what_is_not_running(hoist, target, proxy):
     hoist.upload("many", "--give-up-after", 0, to=f"http://127.0.0.1:{free_port()}/", status=1)
     proxy.on(faults.answer(507), method="PUT", path="/photos/", times=None)
     hoist.upload("photos", to=target, status=1)
-    proxy.on(faults.stall(), method="PUT", path="slow")
+    rule = proxy.on(faults.stall(), method="PUT")
     process = hoist.start_upload("slow", to=target)
-    process.wait_for(lambda: proxy.requests("PUT", "slow"))
+    process.wait_for(lambda: rule.hits)
 
     sent = len(proxy.requests("PUT"))
     hoist.run("clear", "--all")
@@ -281,8 +293,8 @@ def test_one_upload_is_cancelled_or_resumed_by_its_id(hoist, target, proxy):
     assert [row["path"] for row in hoist.resume(4).rows] == ["four"]
     assert "\n2  " in hoist.run("status", status=1).stdout
 
-    proxy.on(faults.stall(), method="PUT", path="slow")
-    hoist.start_upload("slow", to=target).wait_for(lambda: proxy.requests("PUT", "slow"))
+    rule = proxy.on(faults.stall(), method="PUT")
+    hoist.start_upload("slow", to=target).wait_for(lambda: rule.hits)
     assert "no upload 3" in hoist.run("cancel", 2, 3, status=2).stderr
     assert "Upload 5 is open" in hoist.run("cancel", 2, 5, status=1).stderr
     hoist.run("cancel", 4)

@@ -308,7 +308,7 @@ hoist_channel_is_moving (HoistChannel *self)
 {
   HoistHold hold;
 
-  return self->n_scans > 0 || self->shifts.length > 0 ||
+  return self->n_scans + self->n_walks + self->shifts.length > 0 ||
          (self->running && !self->paused && !hoist_channel_get_hold (self, &hold));
 }
 

@@ -195,13 +195,18 @@ on_review_due (gpointer data)
 }
 
 static void
+become_active (HoistUploader *self)
+{
+  if (!self->active)
+    hoist_ledger_restart (&self->ledger);
+  self->active = TRUE;
+}
+
+static void
 on_changed (HoistUploader *self)
 {
-  if (!self->active && any_channel (self, hoist_channel_is_running))
-    {
-      self->active = TRUE;
-      hoist_ledger_restart (&self->ledger);
-    }
+  if (any_channel (self, hoist_channel_is_running))
+    become_active (self);
 
   plan_tick (self);
   if (self->review == 0)
@@ -532,8 +537,11 @@ hoist_uploader_retry_all (HoistUploader *self)
 void
 hoist_uploader_resolve_all (HoistUploader *self, HoistConflictChoice choice)
 {
+  /* In a long list it takes a while to reach the first conflict. */
+  become_active (self);
   FOR_EACH_CHANNEL (self, channel)
     hoist_channel_resolve_all (channel, choice);
+  on_changed (self);
 }
 
 void

@@ -84,7 +84,7 @@ HoistItem *hoist_uploader_next_item (HoistUploader *self, guint64 *cursor);
 HoistTotals hoist_uploader_get_totals (HoistUploader *self);
 /* Work is under way, paused or held. A stop after failures ends it. */
 gboolean hoist_uploader_is_active (HoistUploader *self);
-/* Whether any destination is scanning or sending, rather than paused or held. */
+/* Whether any destination is at work, rather than paused or held. */
 gboolean hoist_uploader_is_moving (HoistUploader *self);
 /* The most pressing one, or NULL. It lasts until control returns to the main context. */
 const HoistHold *hoist_uploader_get_hold (HoistUploader *self);
