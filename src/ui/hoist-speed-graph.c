@@ -9,6 +9,7 @@ struct _HoistSpeedGraph
 
   double samples[N_SAMPLES]; /* by second, modulo their number */
   gint64 newest;
+  double peak;
 };
 
 G_DEFINE_FINAL_TYPE (HoistSpeedGraph, hoist_speed_graph, GTK_TYPE_WIDGET)
@@ -26,6 +27,12 @@ hoist_speed_graph_record (HoistSpeedGraph *self, double bytes_per_second)
 
   self->samples[now % N_SAMPLES] = bytes_per_second;
   self->newest = now;
+  self->peak = 0;
+  for (int i = 0; i < N_SAMPLES; i++)
+    self->peak = MAX (self->peak, self->samples[i]);
+
+  /* With nothing to show it would look like a text entry. It keeps its room. */
+  gtk_widget_set_opacity (GTK_WIDGET (self), self->peak > 0);
   gtk_widget_queue_draw (GTK_WIDGET (self));
 }
 
@@ -35,21 +42,13 @@ hoist_speed_graph_snapshot (GtkWidget *widget, GtkSnapshot *snapshot)
   HoistSpeedGraph *self = HOIST_SPEED_GRAPH (widget);
   double width = gtk_widget_get_width (widget);
   double height = gtk_widget_get_height (widget);
-  double peak = 0;
   GdkRGBA color;
   cairo_t *cr;
-
-  for (int i = 0; i < N_SAMPLES; i++)
-    peak = MAX (peak, self->samples[i]);
-
-  /* A flat line would make it look like a text entry. */
-  if (peak == 0)
-    return;
 
   cr = gtk_snapshot_append_cairo (snapshot, &GRAPHENE_RECT_INIT (0, 0, width, height));
   for (int i = 0; i < N_SAMPLES; i++)
     {
-      double share = self->samples[(self->newest + 1 + i) % N_SAMPLES] / peak;
+      double share = self->samples[(self->newest + 1 + i) % N_SAMPLES] / MAX (self->peak, 1);
 
       cairo_line_to (cr, width * i / (N_SAMPLES - 1),
                      height - LINE_WIDTH / 2 - share * height * 0.8);
@@ -83,4 +82,5 @@ static void
 hoist_speed_graph_init (HoistSpeedGraph *self)
 {
   gtk_widget_set_overflow (GTK_WIDGET (self), GTK_OVERFLOW_HIDDEN);
+  gtk_widget_set_opacity (GTK_WIDGET (self), 0);
 }
