@@ -81,6 +81,7 @@ typedef struct
   gboolean put_is_atomic;    /* a put() that breaks off leaves the name as it was */
   gboolean put_is_unguarded; /* it may overwrite a taken name, which finish_parts() would refuse */
   gboolean replaces_blindly; /* taken names can be neither seen nor refused */
+  gboolean ignores_proposal; /* begin_parts() makes nothing that the proposed token would find */
   guint max_parts;           /* 0 without the *_parts() calls; 1 for a temporary name */
   guint max_parallel_parts;  /* 1 sends them in order */
   goffset max_put_size;      /* with parts, larger files go that way; -1 if there is no put() */

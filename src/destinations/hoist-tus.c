@@ -493,6 +493,7 @@ tus_connect (HoistDestination *destination,
 
   *features = (HoistFeatures){
     .can_stat = TRUE,
+    .ignores_proposal = TRUE,
     .max_parts = MAX_PARTS,
     .max_parallel_parts = 1,
     .max_put_size = -1,

@@ -268,8 +268,7 @@ static HoistReply *
 attempt (HoistTransport *self, Delivery *delivery, gboolean *again, GError **error)
 {
   const HoistRequest *request = delivery->request;
-  gboolean is_own = !(request->flags & HOIST_REQUEST_ANONYMOUS) &&
-                    hoist_uri_same_origin (delivery->uri, self->origin);
+  gboolean is_own = hoist_uri_same_origin (delivery->uri, self->origin);
   gboolean signs_in = is_own && self->sign_in != NULL;
   gboolean has_cookies =
     is_own && self->cookies != NULL && !(request->flags & HOIST_REQUEST_NO_COOKIES);

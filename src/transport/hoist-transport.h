@@ -31,12 +31,11 @@ typedef enum
 {
   HOIST_REQUEST_REPEATABLE = 1 << 0,  /* sending it twice is harmless */
   HOIST_REQUEST_SECRET = 1 << 1,      /* holds a credential, so it goes to the origin only */
-  HOIST_REQUEST_ANONYMOUS = 1 << 2,   /* goes without the user and password */
-  HOIST_REQUEST_SLOW_REPLY = 1 << 3,  /* the server may work for minutes before it answers */
-  HOIST_REQUEST_NO_REDIRECT = 1 << 4, /* the caller deals with 3xx */
-  HOIST_REQUEST_LONG_REPLY = 1 << 5,  /* a listing, which gets the larger size limit */
-  HOIST_REQUEST_NO_WEB_PAGE = 1 << 6, /* one in reply is a login page, and an error */
-  HOIST_REQUEST_NO_COOKIES = 1 << 7,  /* none are sent or kept */
+  HOIST_REQUEST_SLOW_REPLY = 1 << 2,  /* the server may work for minutes before it answers */
+  HOIST_REQUEST_NO_REDIRECT = 1 << 3, /* the caller deals with 3xx */
+  HOIST_REQUEST_LONG_REPLY = 1 << 4,  /* a listing, which gets the larger size limit */
+  HOIST_REQUEST_NO_WEB_PAGE = 1 << 5, /* one in reply is a login page, and an error */
+  HOIST_REQUEST_NO_COOKIES = 1 << 6,  /* none are sent or kept */
 } HoistRequestFlags;
 
 /* Takes the body of a 2xx reply piece by piece. Returning FALSE with @error set ends the request,

@@ -157,7 +157,8 @@ begin (HoistCrew *self, GError **error)
 
   slice (self, choose_part_size (transfer));
   self->parts.token = g_strdup (proposal);
-  save (self, HOIST_RECORD_BEGUN, HOIST_SAVE_DURABLY);
+  save (self, HOIST_RECORD_BEGUN,
+        link->features->ignores_proposal ? HOIST_SAVE_SOON : HOIST_SAVE_DURABLY);
   if (link->calls->begin_parts != NULL &&
       !link->calls->begin_parts (link->destination, &transfer->target, &self->parts,
                                  transfer->work->cancellable, error))
