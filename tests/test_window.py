@@ -262,6 +262,7 @@ def test_the_try_out_rehearses_a_failure(desktop, letters):
     app.find(re.compile("stay on this computer"))
     app.press("Retry")
     app.wait_for_counts(completed=4)
+    app.find(re.compile("^Try-out only: Uploaded"), "label")
     assert_same_tree(read_tree(desktop.try_out), under("letters", LETTERS))
 
 

@@ -157,23 +157,36 @@ describe_wait (HoistItem *self)
   return entry->attempts > 0 ? g_strdup (_ ("Will be tried again shortly")) : NULL;
 }
 
+static char *
+describe_result (HoistItem *self)
+{
+  const HoistConfig *config = hoist_gate_get_config (hoist_channel_get_gate (get_channel (self)));
+  const char *text = _ (results[hoist_item_get_result (self)].text);
+  HoistTally tally = hoist_item_get_tally (self);
+  const char *stored_as = get_entry (self)->stored_as;
+  g_autofree char *status =
+    /* Translators: the first is a status such as “Uploaded, size checked”, the second a file name
+     */
+    stored_as != NULL ? g_strdup_printf (_ ("%s, as “%s”"), text, stored_as) : g_strdup (text);
+
+  /* Its rows stay when a real destination is chosen, and must not pass for that one's. */
+  if (config->kind == HOIST_KIND_TRY_OUT &&
+      (tally == HOIST_TALLY_UPLOADED || tally == HOIST_TALLY_ALREADY_THERE))
+    /* Translators: %s is a status such as “Uploaded, size checked” */
+    return g_strdup_printf (_ ("Try-out only: %s"), status);
+  return g_steal_pointer (&status);
+}
+
 char *
 hoist_item_dup_status (HoistItem *self)
 {
-  const HoistEntry *entry = get_entry (self);
   const HoistFailure *failure = hoist_item_get_failure (self);
-  HoistResult result = hoist_item_get_result (self);
 
   if (failure != NULL)
     return g_strdup (failure->error->message);
   if (get_channel (self) != NULL && hoist_item_get_state (self) == HOIST_JOB_READY)
     return describe_wait (self);
-  if (result == HOIST_RESULT_NONE)
-    return NULL;
-  if (entry->stored_as == NULL)
-    return g_strdup (_ (results[result].text));
-  /* Translators: the first is a status such as “Uploaded, size checked”, the second a file name */
-  return g_strdup_printf (_ ("%s, as “%s”"), _ (results[result].text), entry->stored_as);
+  return hoist_item_get_result (self) != HOIST_RESULT_NONE ? describe_result (self) : NULL;
 }
 
 const HoistFailure *
