@@ -197,6 +197,14 @@ def test_retry_settles_conflicts(hoist, target, choice, kept):
     target.assert_holds(under("photos", TREE | {"a.jpg": kept}))
 
 
+def test_replace_is_not_advised_where_it_cannot_work(hoist, target):
+    target.seed({"photos/a.jpg/inside": b"another"})
+    for command in (["upload", "photos", *target.args], ["retry"]):
+        advice = hoist.run(*command, "--on-conflict=replace", status=1).stderr
+        assert advice.endswith("cannot be replaced. Choose skip or keep-both.\n")
+    hoist.retry("--on-conflict=skip")
+
+
 def test_the_advice_on_conflicts_spares_other_uploads(hoist, target):
     theirs = {"photos/a.jpg": b"another"}
     earlier, later = target.below("earlier"), target.below("later")

@@ -45,7 +45,9 @@ print_how_to_settle (const HoistArguments *arguments)
 static void
 print_next_step (const HoistArguments *arguments, const HoistTotals *totals, gboolean finished)
 {
-  if (totals->conflicts > 0)
+  if (totals->conflicts > 0 && finished && arguments->options.on_conflict == HOIST_CONFLICT_REPLACE)
+    hoist_print (stderr, _ ("These names cannot be replaced. Choose skip or keep-both."));
+  else if (totals->conflicts > 0)
     print_how_to_settle (arguments);
   if (totals->tally[HOIST_TALLY_FAILED] > totals->conflicts)
     hoist_print (stderr, _ ("To try again, run “hoist-cli retry”."));
