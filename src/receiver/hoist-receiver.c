@@ -22,7 +22,8 @@ struct _HoistReceiver
 static gboolean
 on_idle_over (GSocket *socket, GIOCondition condition, gpointer user_data)
 {
-  if (condition & POLLRDHUP)
+  /* Anything but the next request. A reset can show as an error alone. */
+  if (condition != G_IO_IN)
     g_socket_close (socket, NULL);
   return G_SOURCE_REMOVE;
 }
