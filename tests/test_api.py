@@ -95,6 +95,24 @@ def test_a_mistyped_cursor_hides_no_name(send, drive):
     assert drive.read() == under("photos", theirs)
 
 
+@pytest.mark.parametrize("ours", ["a.jpg", "d/b"])
+def test_a_name_in_another_case_is_taken_unless_the_profile_knows_better(send, drive, ours):
+    theirs = {"A.JPG": b"theirs", "D": FOLDER}
+    seed(drive, theirs)
+    result = send({ours: b"mine"}, status=1)
+    assert "case_sensitive" in result["photos/" + ours.split("/")[0]]["error"]
+    assert drive.read() == under("photos", theirs)
+
+    send({}, case_sensitive=True)
+    assert drive.read() == under("photos", complete(theirs | {ours: b"mine"}))
+
+
+def test_names_of_one_upload_that_differ_in_case_can_both_be_kept(send, drive):
+    send({"a": b"1", "A": b"2"}, "--on-conflict=keep-both")
+    stored = drive.read()
+    assert {path.lower() for path in stored} == {"photos", "photos/a", "photos/a (2)"}
+
+
 BY_PAGE = {"url": "/folders/{folder_id}/items?page={page}", "reply": {"cursor": None}}
 
 

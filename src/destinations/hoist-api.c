@@ -340,6 +340,8 @@ hoist_api_connect_with (HoistApi *api,
     .can_read = profile->download.method != NULL,
     .can_replace = profile->atomic &&
                    (profile->replace.method != NULL || profile->taken_name == HOIST_TAKEN_REPLACE),
+    .may_fold_names = !profile->case_sensitive && profile->taken_name != HOIST_TAKEN_REFUSE &&
+                      profile->taken_name != HOIST_TAKEN_KEEP_BOTH,
     .put_is_atomic = profile->atomic,
     .replaces_blindly = profile->list.method == NULL && profile->taken_name == HOIST_TAKEN_REPLACE,
     .max_put_size = G_MAXINT64,

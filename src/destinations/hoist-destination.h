@@ -78,6 +78,7 @@ typedef struct
   gboolean can_read;
   gboolean can_replace;
   gboolean hides_dotfiles;   /* list() may leave out names that stat() finds */
+  gboolean may_fold_names;   /* without stat(): "a" might be stored over "A" */
   gboolean put_is_atomic;    /* a put() that breaks off leaves the name as it was */
   gboolean put_is_unguarded; /* it may overwrite a taken name, which finish_parts() would refuse */
   gboolean replaces_blindly; /* taken names can be neither seen nor refused */

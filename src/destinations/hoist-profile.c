@@ -393,6 +393,7 @@ read_profile (HoistProfile *self, GError **error)
     { "error", TYPE_PATH, &self->error_path, FALSE },
     { "taken_name", TYPE_TEXT, &taken_name, FALSE },
     { "atomic", TYPE_BOOLEAN, &self->atomic, FALSE },
+    { "case_sensitive", TYPE_BOOLEAN, &self->case_sensitive, FALSE },
     { "checks_md5", TYPE_BOOLEAN, &self->checks_md5, FALSE },
     { "create_folder", TYPE_OBJECT, &create_folder, TRUE },
     { "upload", TYPE_OBJECT, &upload, TRUE },

@@ -59,6 +59,7 @@ typedef struct
   JsonNode *headers;
   HoistTakenName taken_name;
   gboolean atomic;
+  gboolean case_sensitive;
   gboolean checks_md5;
   HoistCall create_folder;
   HoistCall upload;

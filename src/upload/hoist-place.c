@@ -1,5 +1,7 @@
 #include "config.h"
 
+#include <glib/gi18n.h>
+
 #include "upload/hoist-place-private.h"
 
 #define CANCEL_POLL_US (100 * G_TIME_SPAN_MILLISECOND)
@@ -308,9 +310,8 @@ consult_listing (HoistPlace *self,
   return !unsure || self->imagined;
 }
 
-gboolean
-hoist_place_look (
-  HoistPlace *self, HoistWork *work, const char *name, HoistRemote **remote, GError **error)
+static gboolean
+look (HoistPlace *self, HoistWork *work, const char *name, HoistRemote **remote, GError **error)
 {
   const HoistFeatures *features = work->link->features;
 
@@ -326,4 +327,25 @@ hoist_place_look (
         return TRUE;
     }
   return hoist_place_stat (self, work, name, NULL, remote, error);
+}
+
+gboolean
+hoist_place_look (
+  HoistPlace *self, HoistWork *work, const char *name, HoistRemote **remote, GError **error)
+{
+  g_autoptr (GMutexLocker) locker = NULL;
+
+  if (!look (self, work, name, remote, error))
+    return FALSE;
+  if (*remote != NULL || !work->link->features->may_fold_names)
+    return TRUE;
+
+  locker = g_mutex_locker_new (&self->mutex);
+  if (lookup (self->folded, fold (name)) == NULL)
+    return TRUE;
+
+  g_set_error_literal (error, HOIST_ERROR, HOIST_ERROR_EXISTS,
+                       _ ("The server has a name that it might take for this one. Keep both, or "
+                          "set “case_sensitive” in the profile"));
+  return FALSE;
 }
