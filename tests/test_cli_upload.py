@@ -1,7 +1,6 @@
 """The options, output and exit status of upload, resume, retry, status and clear."""
 
 import contextlib
-import os
 import signal
 import sqlite3
 import subprocess
@@ -218,17 +217,6 @@ def test_the_advice_on_conflicts_spares_other_uploads(hoist, target):
     later.assert_holds(under("photos", TREE))
     earlier.assert_holds(under("photos", TREE) | theirs)
     assert states(hoist, 1) == ["failed", "finished"]
-
-
-def test_retry_settles_a_conflict_at_the_end_of_a_long_list(hoist, target, tmp_path):
-    """Rows are visited a millisecond at a time."""
-    top = make_tree(tmp_path / "top", {"z/z": b"mine"})
-    for number in range(100_000):
-        os.mknod(top / f"{number}.tmp")
-    target.seed({"top/z/z": b"another"})
-    hoist.run("upload", top, *target.args, "--exclude=*.tmp", "--quiet", status=1)
-    hoist.run("retry", "--on-conflict=replace", "--quiet")
-    target.assert_holds({"top/z/z": b"mine"})
 
 
 @pytest.mark.parametrize("status", [401, 503])

@@ -87,6 +87,16 @@ def test_cancel_all_ends_a_run_that_waits_for_its_server(hoist, target, proxy, s
     target.assert_holds(under("top", tree))
 
 
+def test_settling_all_conflicts_is_activity_before_it_meets_one(hoist, target, source):
+    """In a long list that takes several turns, and hoist-cli leaves when nothing is active."""
+    make_tree(source, {"a": b"1"})
+    with Uploader(hoist, target) as uploader:
+        uploader("add", source, target.dest)
+        uploader.settle()
+        assert uploader("resolve-all", REPLACE)["active"]
+        uploader.settle()
+
+
 def test_conflicts_are_settled_one_by_one_and_all_at_once(hoist, target, source):
     names = ["a.txt", "b.txt", "c.tar.gz", "d.txt"]
     make_tree(source, dict.fromkeys(names, b"new"))

@@ -8,6 +8,7 @@
 #include "destinations/hoist-text.h"
 
 /* A service may take minutes to scan or convert a larger file before it answers. */
+#define PAGE_ZERO_TRIES 4
 #define SLOW_REPLY_SIZE ((goffset) 16 * 1024 * 1024)
 
 typedef struct
@@ -275,6 +276,13 @@ find_first_page (HoistDestination *self, GCancellable *cancellable, GError **err
 
   priv->first_page = 0;
   fetch_page (self, &root, zero, cancellable, error);
+  /* Some services crash on page 0, but a passing error must not be taken for that. */
+  for (int i = 1; i < PAGE_ZERO_TRIES && g_error_matches (*error, HOIST_ERROR, HOIST_ERROR_SERVER);
+       i++)
+    {
+      g_clear_error (error);
+      fetch_page (self, &root, zero, cancellable, error);
+    }
   priv->first_page = 1;
   if (zero->entries->len == 0)
     return hoist_error_forgive (error, HOIST_ERROR_NOT_FOUND) ||
