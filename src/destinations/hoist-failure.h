@@ -1,14 +1,9 @@
-/* The errors that several destinations report, and short ways to set an error. */
+/* The errors that several destinations report. */
 #pragma once
 
 #include <glib/gi18n.h>
 
 #include "transport/hoist-transport.h"
-
-/* g_set_error() for a return statement. */
-#define HOIST_FAIL(error, code, ...) (g_set_error (error, HOIST_ERROR, code, __VA_ARGS__), FALSE)
-#define HOIST_FAIL_NULL(error, code, ...)                                                          \
-  (g_set_error (error, HOIST_ERROR, code, __VA_ARGS__), NULL)
 
 /* Gives @error another meaning, and keeps its detail. */
 void hoist_reword (GError *error, HoistErrorCode code, const char *message);

@@ -35,6 +35,11 @@ typedef enum
 
 GQuark hoist_error_quark (void);
 
+/* g_set_error() for a return statement. */
+#define HOIST_FAIL(error, code, ...) (g_set_error (error, HOIST_ERROR, code, __VA_ARGS__), FALSE)
+#define HOIST_FAIL_NULL(error, code, ...)                                                          \
+  (g_set_error (error, HOIST_ERROR, code, __VA_ARGS__), NULL)
+
 /* Clears an error with @code. Returns whether none is left. @error itself may not be NULL. */
 gboolean hoist_error_forgive (GError **error, HoistErrorCode code);
 

@@ -23,17 +23,15 @@ struct _HoistSource
 static gboolean
 fail_unreadable (GError **error, const char *reason)
 {
-  g_set_error (error, HOIST_ERROR, HOIST_ERROR_UNREADABLE,
-               _ ("The file cannot be read (%s). Check it, then retry."), reason);
-  return FALSE;
+  return HOIST_FAIL (error, HOIST_ERROR_UNREADABLE,
+                     _ ("The file cannot be read (%s). Check it, then retry."), reason);
 }
 
 static gboolean
 fail_changed (GError **error)
 {
-  g_set_error_literal (error, HOIST_ERROR, HOIST_ERROR_SOURCE_CHANGED,
-                       _ ("The file changed while it was being sent. Retry once it is finished."));
-  return FALSE;
+  return HOIST_FAIL (error, HOIST_ERROR_SOURCE_CHANGED,
+                     _ ("The file changed while it was being sent. Retry once it is finished."));
 }
 
 gint64

@@ -101,9 +101,8 @@ parse_url (GUri *base, const char *url, GError **error)
       g_uri_get_host (uri) != NULL && *g_uri_get_host (uri) != '\0')
     return g_steal_pointer (&uri);
 
-  g_set_error_literal (error, HOIST_ERROR, HOIST_ERROR_SETUP,
-                       _ ("The address is not a valid http or https address. Correct it."));
-  return NULL;
+  return HOIST_FAIL_NULL (error, HOIST_ERROR_SETUP,
+                          _ ("The address is not a valid http or https address. Correct it."));
 }
 
 gboolean
@@ -246,22 +245,20 @@ static gboolean
 check_private (HoistTransport *self, GUri *uri, GError **error)
 {
   if (!hoist_uri_same_origin (uri, self->origin))
-    {
-      g_set_error (error, HOIST_ERROR, HOIST_ERROR_SETUP,
-                   _ ("The sign-in would go to “%s”, which is not this destination’s server. Check "
-                      "the address."),
-                   g_uri_get_host (uri));
-      return FALSE;
-    }
+    return HOIST_FAIL (
+      error, HOIST_ERROR_SETUP,
+      _ ("The sign-in would go to “%s”, which is not this destination’s server. Check "
+         "the address."),
+      g_uri_get_host (uri));
 
   if (!is_plain (uri) || self->allow_plain_http || self->is_local)
     return TRUE;
 
-  g_set_error (error, HOIST_ERROR, HOIST_ERROR_PLAIN_HTTP,
-               _ ("The sign-in would travel to “%s” unencrypted. Use an https address, or allow "
-                  "plain HTTP for this destination."),
-               g_uri_get_host (uri));
-  return FALSE;
+  return HOIST_FAIL (
+    error, HOIST_ERROR_PLAIN_HTTP,
+    _ ("The sign-in would travel to “%s” unencrypted. Use an https address, or allow "
+       "plain HTTP for this destination."),
+    g_uri_get_host (uri));
 }
 
 static HoistReply *

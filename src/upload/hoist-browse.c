@@ -138,11 +138,8 @@ create (HoistBrowse *self, GCancellable *cancellable, GError **error)
 
   entry = find_entry (&parent, name);
   if (entry != NULL && !entry->is_folder)
-    {
-      g_set_error (error, HOIST_ERROR, HOIST_ERROR_EXISTS,
-                   _ ("There is a file called “%s”. Choose another name."), name);
-      return FALSE;
-    }
+    return HOIST_FAIL (error, HOIST_ERROR_EXISTS,
+                       _ ("There is a file called “%s”. Choose another name."), name);
 
   target.folder.id = parent.id;
   if (entry == NULL && !make (self, &target, &id, cancellable, error))

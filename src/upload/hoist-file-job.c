@@ -21,8 +21,7 @@ fail_with_conflict (HoistTransfer *self,
 {
   self->work->replaceable =
     self->work->link->features->can_replace ? replaceable : HOIST_REPLACE_NEVER;
-  g_set_error_literal (error, HOIST_ERROR, HOIST_ERROR_EXISTS, message);
-  return FALSE;
+  return HOIST_FAIL (error, HOIST_ERROR_EXISTS, "%s", message);
 }
 
 /* The name now holds bytes of ours that are wrong, so the next attempt may replace them. */

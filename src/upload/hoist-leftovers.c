@@ -55,9 +55,7 @@ collect (const guint8 *data, gsize length, gpointer collected, GError **error)
   if (g_byte_array_append (collected, data, length)->len <= HOIST_SMALL_FILE_SIZE)
     return TRUE;
 
-  g_set_error_literal (error, HOIST_ERROR, HOIST_ERROR_MISMATCH,
-                       _ ("The file on the server has changed. Retry"));
-  return FALSE;
+  return HOIST_FAIL (error, HOIST_ERROR_MISMATCH, _ ("The file on the server has changed. Retry"));
 }
 
 gboolean

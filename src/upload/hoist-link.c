@@ -126,12 +126,9 @@ hoist_link_connect (HoistLink *self, GCancellable *cancellable, GError **error)
 
   features = hoist_destination_get_features (self->destination);
   if (features->replaces_blindly && !self->config->allow_blind_replace && !self->dry_run)
-    {
-      g_set_error_literal (error, HOIST_ERROR, HOIST_ERROR_MAY_REPLACE,
-                           _ ("This service replaces any file of the same name, and Hoist cannot "
-                              "check for one first"));
-      return FALSE;
-    }
+    return HOIST_FAIL (error, HOIST_ERROR_MAY_REPLACE,
+                       _ ("This service replaces any file of the same name, and Hoist cannot "
+                          "check for one first"));
 
   self->calls = HOIST_DESTINATION_GET_CLASS (self->destination);
   self->features = features;

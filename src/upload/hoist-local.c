@@ -104,12 +104,9 @@ hoist_local_open_folder (const HoistEntry *folder, GError **error)
   int fd;
 
   if (hoist_entry_get_depth (folder) > HOIST_MAX_DEPTH)
-    {
-      g_set_error (error, HOIST_ERROR, HOIST_ERROR_UNREADABLE,
-                   _ ("Folders are nested more than %d deep here. Add this one by itself"),
-                   HOIST_MAX_DEPTH);
-      return NULL;
-    }
+    return HOIST_FAIL_NULL (error, HOIST_ERROR_UNREADABLE,
+                            _ ("Folders are nested more than %d deep here. Add this one by itself"),
+                            HOIST_MAX_DEPTH);
 
   fd = open (path, hoist_entry_was_dropped (folder) ? flags : flags | O_NOFOLLOW);
   dir = fd >= 0 ? fdopendir (fd) : NULL;
@@ -233,10 +230,9 @@ hoist_local_check_present (const HoistEntry *entry, GError **error)
     return TRUE;
 
   shown = g_filename_display_name (path);
-  g_set_error (error, HOIST_ERROR, HOIST_ERROR_SOURCE_MISSING,
-               _ ("“%s” is missing. Plug its drive in or put it back, and the upload goes on"),
-               shown);
-  return FALSE;
+  return HOIST_FAIL (
+    error, HOIST_ERROR_SOURCE_MISSING,
+    _ ("“%s” is missing. Plug its drive in or put it back, and the upload goes on"), shown);
 }
 
 void

@@ -26,15 +26,13 @@ static gboolean
 check_name (HoistLink *link, const HoistTarget *target, GError **error)
 {
   if (!g_utf8_validate (target->name, -1, NULL))
-    g_set_error_literal (error, HOIST_ERROR, HOIST_ERROR_BAD_NAME,
-                         _ ("The name is not valid UTF-8 text. Rename it, and add it again"));
-  else if (*target->name == '\0')
-    g_set_error_literal (error, HOIST_ERROR, HOIST_ERROR_BAD_NAME,
-                         _ ("The top of the file system has no name. Add the folders inside it"));
-  else
-    return link->calls->check_name == NULL ||
-           link->calls->check_name (link->destination, target, error);
-  return FALSE;
+    return HOIST_FAIL (error, HOIST_ERROR_BAD_NAME,
+                       _ ("The name is not valid UTF-8 text. Rename it, and add it again"));
+  if (*target->name == '\0')
+    return HOIST_FAIL (error, HOIST_ERROR_BAD_NAME,
+                       _ ("The top of the file system has no name. Add the folders inside it"));
+  return link->calls->check_name == NULL ||
+         link->calls->check_name (link->destination, target, error);
 }
 
 static gboolean

@@ -259,11 +259,8 @@ send_part (HoistTransfer *transfer, const char *token, HoistPart *part, GError *
                                   transfer->work->cancellable, error))
         return FALSE;
       if (part->stored <= before && part->length > 0)
-        {
-          g_set_error_literal (error, HOIST_ERROR, HOIST_ERROR_SERVER,
-                               _ ("The server took none of the data. Try again later"));
-          return FALSE;
-        }
+        return HOIST_FAIL (error, HOIST_ERROR_SERVER,
+                           _ ("The server took none of the data. Try again later"));
       hoist_link_note_body_passed (link, part->stored - before);
       g_atomic_pointer_add (&transfer->work->progress, part->stored - part->length);
     }

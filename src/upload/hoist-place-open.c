@@ -47,11 +47,9 @@ find_in_parent (HoistPlace *self, HoistWork *work, gboolean *found, GError **err
     return FALSE;
   *found = remote != NULL;
   if (*found && !remote->is_folder)
-    {
-      g_set_error (error, HOIST_ERROR, HOIST_ERROR_EXISTS,
-                   _ ("The server has a file named “%s” where this folder should go"), self->name);
-      return FALSE;
-    }
+    return HOIST_FAIL (error, HOIST_ERROR_EXISTS,
+                       _ ("The server has a file named “%s” where this folder should go"),
+                       self->name);
   if (*found && work->link->features->folders_have_ids)
     set_id (self, remote->id);
   return TRUE;
@@ -118,12 +116,9 @@ adopt (HoistPlace *self, HoistWork *work, GError **error)
   if (self->parent != NULL && !find_in_parent (self, work, &found, error))
     return FALSE;
   if (self->parent != NULL && self->id == NULL && work->link->features->folders_have_ids)
-    {
-      g_set_error (error, HOIST_ERROR, HOIST_ERROR_EXISTS,
-                   _ ("The server already has a folder named “%s”, and does not tell its id"),
-                   self->name);
-      return FALSE;
-    }
+    return HOIST_FAIL (error, HOIST_ERROR_EXISTS,
+                       _ ("The server already has a folder named “%s”, and does not tell its id"),
+                       self->name);
   return _hoist_place_read_listing (self, work, error);
 }
 

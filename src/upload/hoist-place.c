@@ -344,8 +344,7 @@ hoist_place_look (
   if (lookup (self->folded, fold (name)) == NULL)
     return TRUE;
 
-  g_set_error_literal (error, HOIST_ERROR, HOIST_ERROR_EXISTS,
-                       _ ("The server has a name that it might take for this one. Keep both, or "
-                          "set “case_sensitive” in the profile"));
-  return FALSE;
+  return HOIST_FAIL (error, HOIST_ERROR_EXISTS,
+                     _ ("The server has a name that it might take for this one. Keep both, or "
+                        "set “case_sensitive” in the profile"));
 }

@@ -30,11 +30,9 @@ compare_piece (const guint8 *data, gsize length, gpointer user_data, GError **er
   comparison->differs = comparison->differs || memcmp (local, data, length) != 0;
   comparison->offset += (goffset) length;
   g_atomic_pointer_set (comparison->progress, comparison->offset);
-  if (!comparison->differs && comparison->offset <= comparison->enough)
-    return TRUE;
-
-  g_set_error_literal (error, HOIST_ERROR, HOIST_ERROR_MISMATCH, "Seen enough");
-  return FALSE;
+  if (comparison->differs || comparison->offset > comparison->enough)
+    return HOIST_FAIL (error, HOIST_ERROR_MISMATCH, "Seen enough");
+  return TRUE;
 }
 
 /* Sets @equal if the first @length bytes on the server are the local file's. */
