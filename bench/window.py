@@ -6,7 +6,6 @@ import os
 import re
 import statistics
 import struct
-import sys
 import tempfile
 import time
 from collections.abc import Callable, Iterator
@@ -22,7 +21,7 @@ from support.window import Desktop
 
 PATIENCE = 900
 PHASE_SECONDS = 3
-GROWTH_RUNS = 3
+GROWTH_RUNS = 5
 TEST_AIDS = ("G_DEBUG", "G_SLICE", "HOIST_BACKOFF_MS")
 QUEUES = ("Ready", "Running", "Completed", "Failed")
 HEADER = """\
@@ -81,6 +80,11 @@ class Window:
     def open(self, folder: Path) -> None:
         method = "org.freedesktop.Application.Open"
         call(self.app.desktop.bus, APP_ID, APP_PATH, method, "asa{sv}", [folder.as_uri()], {})
+
+    def shown_queue(self) -> str:
+        path, method = f"{APP_PATH}/window/1", "org.gtk.Actions.Describe"
+        _enabled, _type, state = call(self.app.desktop.bus, APP_ID, path, method, "s", "queue")[0]
+        return str(state[0])
 
     def control(self, start: str) -> Node:
         def look() -> Node | None:
@@ -186,14 +190,14 @@ def time_command_line(source: Path, target: Target) -> float:
 
 
 def time_window(source: Path, target: Target) -> float:
-    """From the drop until the outcome has taken the place of the progress and its buttons."""
+    """From the drop until the window turns to Completed, as it does when the run is over. Looking
+    for a widget over the accessibility bus meanwhile would take 3% of the two cores."""
     with session(target) as desktop:
         window = Window(desktop, probed=False)
         window.control("They will be uploaded to Server")
         started = time.monotonic()
         window.open(source)
-        button = window.control("Cancel All")
-        window.app.wait_for(lambda: "sensitive" not in button.states, "the end", PATIENCE)
+        window.app.wait_for(lambda: window.shown_queue() == "completed", "the end", PATIENCE)
         seconds = time.monotonic() - started
         window.control("Upload Finished")
         return seconds
@@ -229,18 +233,19 @@ def growth(server: Server, files: int, shapes: list[str]) -> None:
     print(f"\n| Seconds | Through | {files // 10} files | {files} files | Ratio |")
     print("|---|---|--:|--:|--:|")
     for shape in shapes:
-        times = []
-        for count in (files // 10, files):
-            with tempfile.TemporaryDirectory(dir=MEMORY) as folder:
-                source = Path(folder, "drop")
-                make_links(source, count, SHAPES[shape])
-                runs = [time_both(server, source, run % 2 == 1) for run in range(GROWTH_RUNS)]
-            print(
-                f"{shape}, {count} files:", *(f"{a:.2f}/{b:.2f}" for a, b in runs), file=sys.stderr
-            )
-            times.append([statistics.median(way) for way in zip(*runs, strict=True)])
-        for way, few, many in zip(("command line", "window"), *times, strict=True):
-            print(f"| {shape} | {way} | {few:.2f} | {many:.2f} | {many / few:.1f} |", flush=True)
+        with tempfile.TemporaryDirectory(dir=MEMORY) as folder:
+            sources = [Path(folder, "few"), Path(folder, "many")]
+            make_links(sources[0], files // 10, SHAPES[shape])
+            make_links(sources[1], files, SHAPES[shape])
+            # The two sizes take turns, as the machine's speed drifts.
+            runs = [
+                [time_both(server, source, run % 2 == 1) for source in sources]
+                for run in range(GROWTH_RUNS)
+            ]
+        for index, way in enumerate(("command line", "window")):
+            few, many = (statistics.median(run[size][index] for run in runs) for size in (0, 1))
+            ratios = [run[1][index] / run[0][index] for run in runs]
+            print(f"| {shape} | {way} | {few:.2f} | {many:.2f} | {median_of(ratios)} |", flush=True)
 
 
 def main() -> None:
