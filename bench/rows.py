@@ -127,6 +127,13 @@ def only_folders(source: Path, target: Target) -> list[Command]:
     return []
 
 
+def into_old_folders(parallel: int) -> list[Contender]:
+    return [
+        Contender("Hoist", hoist(), before=only_folders),
+        Contender(f"rclone, {parallel}", rclone(parallel), before=only_folders),
+    ]
+
+
 def other_ways(limit: str) -> list[Contender]:
     return [
         DEFAULTS,
@@ -176,10 +183,12 @@ ROWS = {
     "old-folders": Row(
         "2,000 new files in folders that are there, HTTP, 40 ms",
         *("nginx", FAR, TREE),
-        [
-            Contender("Hoist", hoist(), before=only_folders),
-            Contender("rclone, 64", rclone(64), before=only_folders),
-        ],
+        into_old_folders(64),
+    ),
+    "old-folders-loopback": Row(
+        "10,000 new files in folders that are there, HTTP, loopback",
+        *("nginx", None, small_files(10_000, 500)),
+        into_old_folders(32),
     ),
     "large-minio": Row(
         "1 GB, MinIO, 100 ms",
