@@ -181,12 +181,12 @@ ROWS = {
         [twice("Hoist", hoist()), twice("rclone, 64", rclone(64))],
     ),
     "old-folders": Row(
-        "2,000 new files in folders that are there, HTTP, 40 ms",
+        "2,000 files, old folders, HTTP, 40 ms",
         *("nginx", FAR, TREE),
         into_old_folders(64),
     ),
     "old-folders-loopback": Row(
-        "10,000 new files in folders that are there, HTTP, loopback",
+        "10,000 files, old folders, HTTP, loopback",
         *("nginx", None, small_files(10_000, 500)),
         into_old_folders(32),
     ),
