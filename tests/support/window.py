@@ -44,6 +44,14 @@ def object_path(name):
     return "/" + name.replace(".", "/").replace("portal/Desktop", "portal/desktop")
 
 
+def stop_service(child):
+    child.terminate()
+    try:
+        child.wait(5)
+    except subprocess.TimeoutExpired:
+        child.kill()  # xdg-document-portal can hang on its way out
+
+
 class Desktop:
     """A session of the user whose Hoist runner is given, so hoist-cli shares its state."""
 
@@ -127,7 +135,7 @@ class Desktop:
             stderr=subprocess.DEVNULL,
         )
         self._cleanup.enter_context(child)
-        self._cleanup.callback(child.terminate)
+        self._cleanup.callback(stop_service, child)
         child.stdin.write(stdin)
         child.stdin.close()
         if name:
