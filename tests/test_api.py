@@ -129,20 +129,20 @@ def test_a_service_that_counts_pages_from_zero_hides_no_name(send, drive, gatewa
 
 
 @pytest.mark.parametrize(
-    "page_zero",
+    ("page_zero", "tries"),
     [
-        faults.answer(400),
-        faults.answer(500),
-        faults.answer(200, body=b'{"items": [{"name": "photos", "id": 1}], "next": null}'),
+        (faults.answer(400), 1),
+        (faults.answer(500), 4),
+        (faults.answer(200, body=b'{"items": [{"name": "photos", "id": 1}], "next": null}'), 1),
     ],
     ids=["refused", "crash", "last page"],
 )
-def test_page_zero_is_left_alone_where_pages_count_from_one(send, drive, gateway, page_zero):
+def test_page_zero_is_left_alone_where_pages_count_from_one(send, drive, gateway, page_zero, tries):
     drive.taken_name = "replace"
     seed(drive, {"a": b"theirs"})
     rule = gateway.on(page_zero, when=lambda request: request.query.get("page") == "0", times=None)
     assert send({"a": b"mine"}, list=BY_PAGE, status=1)["photos/a"]["code"] == "exists"
-    assert rule.hits in (1, 4)
+    assert rule.hits == tries
 
 
 @pytest.mark.parametrize("more", [None, "$.next"])
